@@ -92,11 +92,11 @@ def definitions(body):
 
 
 @asynccontextmanager
-async def conversation(catalog, folder, *, servers=None, env=None, **changes):
+async def conversation(catalog, folder, *, servers=None, env=None, model=None, **changes):
     """Sealed as `run_agent_sdk` is. `servers`, `env` and `changes` add what only a test may."""
     from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
-    model = Puppet()
+    model = model or Puppet()
     options, _ = sealed.seal({"model": "claude-opus-5"}, catalog, folder)
     options["mcp_servers"] |= servers or {}
     options |= {

@@ -77,6 +77,15 @@ def test_definitions_without_toolsearch_show_that_search_was_off(read):
     assert read(shape(tool(GET), tool(POST)), assistant(1)).today[:3] == (False, (), (GET, POST))
 
 
+@pytest.mark.parametrize(
+    "listing", [shape(tool("Bash"), tool("WebFetch"), tool(GET)), init("Bash", "WebFetch", GET)]
+)
+def test_with_search_off_the_built_in_tools_that_it_would_defer_are_listed(read, listing):
+    usage = read(listing, assistant(1))
+    assert usage.today[:3] == (False, (), ("WebFetch", GET))
+    assert "WebFetch" not in usage.catalog
+
+
 @pytest.mark.parametrize("message", [GONE, json.dumps({"type": "error", "error": {"message": GONE}})])
 def test_a_log_of_refusals_only_says_what_was_refused(read, message):
     usage = read(refusal(1, message), refusal(2, message, minute=5))

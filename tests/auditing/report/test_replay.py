@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import toolsearch_kit as tk
-from tests.auditing.report.traffic import LOADING, SEARCHING, USED
+from tests.auditing.report.traffic import LOADING, SEARCHING, USED, of_servers
 from toolsearch_kit.auditing.logs.usage import Usage
 
 RELEASED = Path(__file__).parents[2] / "released/8bf1af1/state/logs.json"
@@ -41,6 +41,28 @@ def test_each_side_has_its_own_bill_and_predicts_that_of_its_twin(traffic):
     )
     assert from_on["all_loaded"] == pytest.approx(off.dollars, rel=0.05)
     assert from_off["with_search"] == pytest.approx(on.dollars, rel=0.15)
+
+
+def test_a_prefix_too_short_to_cache_would_be_kept_when_the_model_drops_its_thinking():
+    on = replace(SEARCHING, models=MIXED[1:], turns=4, thinking=True)
+    assert on.logs.history[0].requests[0].first_prompt().cached == 0
+    assert bills(on.report)["all_loaded"] == pytest.approx(replace(on, search=False).dollars, rel=0.05)
+
+
+def test_logs_without_search_give_a_range_for_how_much_a_search_finds():
+    assert "The logs do not show how many tools a search finds, so search saves between" in first_screen(
+        tk.audit(logs=LOADING.logs, keep_loaded=[])
+    )
+    assert "how many tools a search finds" not in first_screen(SEARCHING.report)
+
+
+def test_it_is_a_close_call_if_the_number_of_tools_found_decides():
+    jira = of_servers("jira")
+    team = replace(LOADING, catalog=jira.with_tools(jira.tools[:10]), used=("jira_get_issue",))
+    report = tk.audit(logs=team.logs, keep_loaded=[])
+    [point] = report.to_dict()["tipping_points"]
+    assert (point["input"], report.close_call, report.summary.steps) == ("found", True, ())
+    assert f"only if a search finds at most {point['value']} tools" in first_screen(report)
 
 
 def test_two_models_are_each_priced_at_their_own_prices():

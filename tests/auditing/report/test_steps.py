@@ -6,6 +6,7 @@ import pytest
 
 import toolsearch_kit as tk
 from tests.auditing.report.traffic import HEALTHY, LOADING, SAMPLE, SEARCHING, USED, Team, of_servers
+from toolsearch_kit.base.render.html import dollars
 
 MANUAL = " ".join(["It follows each rule in the company's handbook for riders."] * 150)
 UNUSED_DEFINITIONS = {f"Thing{n}": {"type": "string", "description": "Never used. " * 40} for n in range(5)}
@@ -34,7 +35,7 @@ TEAMS = {
         kept=(*HEALTHY.kept, "rebal_v2"),
     ),
     "Remove the tools of splunk": replace(
-        SMALL, catalog=tools(*USED, *of_servers("splunk").names[:3]), search=False
+        SMALL, catalog=tools(*USED, *of_servers("splunk").names[:2]), search=False
     ),
     "Remove the parts of the schemas": replace(
         HEALTHY,
@@ -93,3 +94,30 @@ def test_search_that_costs_clearly_more_is_changed_although_the_two_ways_out_are
     assert report.bills.bill(report.decision.searching).dollars == pytest.approx(loaded.dollars, rel=0.05)
     assert not report.close_call
     assert follow(team, report.changes[-1]).dollars < 0.7 * team.dollars
+
+
+def test_tools_chosen_on_short_logs_save_on_other_traffic_what_was_forecast():
+    names = of_servers("dispatch").names[:12]
+    used = tuple(
+        name for rank, name in enumerate(names, 1) for _ in range(12 // rank)
+    )  # a few get most calls
+    teams = [replace(SEARCHING, used=used, conversations=5, turns=3, seed=seed) for seed in range(6)]
+    logged = forecast = later = 0
+    for team, other in zip(teams, [*teams[1:], teams[0]], strict=True):
+        setup = team.report.decision.searching
+        bill = team.report.bills.bill(setup)
+        logged += team.dollars - bill.dollars
+        forecast += team.dollars - bill.expected
+        later += other.dollars - replace(other, kept=tuple(setup.load)).dollars
+    assert logged > 1.25 * later
+    assert forecast == pytest.approx(later, rel=0.2)
+
+
+def test_a_month_is_priced_by_the_forecast():
+    report = tk.audit(logs=SEARCHING.logs, workload={"conversations": 100 * SEARCHING.conversations})
+    [step] = report.changes
+    expected = SEARCHING.dollars - report.bills.bill(step.after).expected
+    assert expected < step.saving
+    assert step.text.endswith(
+        f"expect {dollars(expected)} next time, or about {dollars(100 * expected)} a month."
+    )

@@ -31,6 +31,7 @@ class Team:
     pause_minutes: float = 1
     models: tuple[str, ...] = ("claude-opus-5",)
     caching: bool = True
+    thinking: bool = False  # whether a model that need not think is asked to
     clock: bool = False  # whether the system prompt tells the time
     drops_deferral: bool = False  # as some gateways do
     seed: int = 1
@@ -73,13 +74,18 @@ class Team:
     def _request(self, model, messages, now):
         marker = MARKER if self.caching else {}
         system = (f"It is {now:%H:%M:%S}. " if self.clock else "") + SENTENCE * 100
-        return marker | {
-            "model": model,
-            "max_tokens": 2_000,
-            "system": [{"type": "text", "text": system, **marker}],
-            "tools": self.catalog.to_tools(search="bm25" if self.search else None, keep_loaded=self.kept),
-            "messages": list(messages),
-        }
+        thinking = {"thinking": {"type": "enabled", "budget_tokens": 1_024}} if self.thinking else {}
+        return (
+            marker
+            | thinking
+            | {
+                "model": model,
+                "max_tokens": 2_000,
+                "system": [{"type": "text", "text": system, **marker}],
+                "tools": self.catalog.to_tools(search="bm25" if self.search else None, keep_loaded=self.kept),
+                "messages": list(messages),
+            }
+        )
 
     @property
     def dollars(self):

@@ -87,8 +87,8 @@ def _sample_opening(conversation: Conversation, defined: Mapping[str, Defined], 
         defined[n].tokens(model) if n in defined else TYPICAL_TOOL_TOKENS for n in tools.loaded
     )
     if tools.search_on:
-        deferred = len(tools.deferred) + tools.unnamed
-        in_context += search_overhead(model, deferred, client=conversation.client)
+        in_context += search_overhead(model, client=conversation.client)
+        in_context += tools.name_tokens if conversation.client else 0
         samples["searches"].append(sum(len(each.searches) + bool(each.lookup) for each in requests))
     if tools.search_on is not None and not conversation.client:
         in_context += model.overheads.auto

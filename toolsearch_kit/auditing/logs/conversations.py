@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from toolsearch_kit.auditing.logs.recording import Agent, Entry, Lookup, Recording
-from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset
+from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset, can_defer
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.offline.agent.rules import release_of
 
@@ -103,7 +103,8 @@ def _toolset(agent: Agent, entries: Sequence[Entry], parent: Toolset | None) -> 
     called = {name for entry in entries for name in entry.calls}
     used = {*(agent.offered or ()), *agent.loaded, *called}
     if agent.mechanism != "api":
-        used = set(filter(server_of, used))  # a client's own tools count only where it defers them
+        # A client's own tools count only where search is known to be off, or the log lists them as deferred.
+        used = set(filter(can_defer if agent.search_on is False else server_of, used))
 
     if lookups or agent.search_on:
         return _searching(agent, found, used, called & used, parent)

@@ -36,6 +36,7 @@ def summarise(recording: Recording) -> Usage:
     lookups = [lookup for entry in entries for lookup in entry.lookups]
     billed, dollars = _bill(entries)
     mechanism, latest, catalog = _mechanism(recording), _latest(made), _catalog(recording)
+    served = catalog.with_tools(tuple(tool for tool in catalog if tool.server))  # without a client's own
     counted = [tools for tools in latest if tools.counted] or latest
     totals = history_totals(history, _defined(recording, catalog, history))
     guessed = recording.guessed_conversations
@@ -61,7 +62,7 @@ def summarise(recording: Recording) -> Usage:
             name for name in totals["workload"].given if not guessed or name in average.UNTHREADED
         ),
         notes=(*remarks(recording), *_notes(recording, len(queries))),
-        catalog=catalog,
+        catalog=catalog if mechanism == "api" else served,
     )
 
 

@@ -11,6 +11,7 @@ from toolsearch_kit.api.models import Model, model_info
 from toolsearch_kit.api.tokens import FRAMING, definition_tokens
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.offline.agent.footprint import SEARCH_TOKENS
+from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
 TYPICAL_TOOL_TOKENS = 400  # assumed for a tool whose definition is not known
 NAME_TOKENS = 14  # for each name in a client's list of deferred tools
@@ -77,13 +78,18 @@ class Request(NamedTuple):
 
 
 class Toolset(NamedTuple):
-    """The tools of one conversation. Of a client's loaded tools, only those of MCP servers are listed."""
+    """The tools of one conversation. Of a client's loaded tools, only those that it can defer are listed."""
 
     search_on: bool | None = None  # None if the log does not show it
     deferred: tuple[str, ...] = ()
     loaded: tuple[str, ...] = ()
     unnamed: int = 0  # more deferred tools, which the log counts and does not name
     counted: bool = False  # whether the log says how many tools there were
+
+    @property
+    def name_tokens(self) -> int:
+        """The tokens of the list in which a client names its deferred tools."""
+        return NAME_TOKENS * (len(self.deferred) + self.unnamed) if self.search_on else 0
 
     @property
     def loaded_servers(self) -> list[str]:
@@ -116,14 +122,18 @@ def list_price(model: str, tokens: Tokens, passes: int = 1) -> float:
     return plain * row.price_factor(tokens.prompt / passes) / 1e6
 
 
+def can_defer(name: str) -> bool:
+    """Whether a client defers this tool when search is on. It always loads its core tools, such as Bash."""
+    return bool(server_of(name)) or name in DEFERRED_BUILT_INS
+
+
 def outlasts(ttl: str | None, earlier: float | None, later: float | None) -> bool:
     """Whether a cache of this lifetime outlasts a pause. Where a time is not known, it is taken to."""
     return ttl is not None and (earlier is None or later is None or later - earlier < LIFETIMES[ttl])
 
 
-def search_overhead(model: Model, deferred: int, *, client: bool) -> float:
-    """The tokens that search puts in every prompt: its own tool and, in a client, each deferred name."""
+def search_overhead(model: Model, *, client: bool) -> float:
+    """The tokens that the search tool puts in every prompt."""
     if not client:
         return definition_tokens(SEARCH_TOOLS["bm25"], model)
-    notice = FRAMING[model.tokenizer].deferral_notice
-    return SEARCH_TOKENS[model.tokenizer] + notice + deferred * NAME_TOKENS
+    return SEARCH_TOKENS[model.tokenizer] + FRAMING[model.tokenizer].deferral_notice

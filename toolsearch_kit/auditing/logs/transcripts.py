@@ -17,7 +17,8 @@ from toolsearch_kit.auditing.logs.recording import (
     time_of,
     tokens_of,
 )
-from toolsearch_kit.base.names import cleaned, server_of
+from toolsearch_kit.auditing.logs.traffic import can_defer
+from toolsearch_kit.base.names import cleaned
 from toolsearch_kit.base.tool import JSON
 
 REFUSAL = re.compile(r"API Error: 400\b(.*)", re.DOTALL)
@@ -122,9 +123,9 @@ class TranscriptReader:
     def _definitions(self, line: JSON) -> None:
         """Newer transcripts hold the definitions of the tools that were loaded or found."""
         agent, tools = self._thread(line).agent, line["shape"].get("tools") or ()
-        served = [tool for tool in tools if server_of(tool["name"])]
-        self.recording.define(served, time_of(line))
-        loaded = (tool["name"] for tool in served if not tool.get("defer_loading"))
+        deferrable = [tool for tool in tools if can_defer(tool["name"])]
+        self.recording.define(deferrable, time_of(line))
+        loaded = (tool["name"] for tool in deferrable if not tool.get("defer_loading"))
         agent.loaded = self.recording.names([*agent.loaded, *loaded])
         if any(tool["name"] == TOOLSEARCH for tool in tools):
             agent.search_on = True

@@ -54,7 +54,7 @@ class MessagesApi:
 
     def sizes(self, by_name: Mapping[str, float], model: Model) -> ToolSizes:
         """What tools of these sizes take of the context, when all are deferred."""
-        search_tool = search_overhead(model, len(by_name), client=False)
+        search_tool = search_overhead(model, client=False)
         return ToolSizes.deferring(by_name, preamble=model.overheads.auto, search_tool=search_tool)
 
     def faults(self, kept: Sequence[str], model: Model, *, use_search: bool) -> Faults:

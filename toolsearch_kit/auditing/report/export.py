@@ -17,7 +17,7 @@ def as_dict(report: Findings, summary: Summary) -> JSON:
     cost, scored, repairs, logs = report.cost, report.evaluation, report.catalog.repairs, report.logs
     scenario, comparison, rate = report.scenario, summary.comparison, report.bills.per_month
     replayed = [round(bill.dollars, 6) for bill in report.replayed_bills]
-    monthly = [round(bill.dollars * rate, 2) if rate and bill.fits else None for bill in report.both_bills]
+    monthly = [round(bill.expected * rate, 2) if rate and bill.fits else None for bill in report.both_bills]
     data = {
         "toolsearch_kit_audit": FORMAT,
         "verdict": summary.verdict,

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from toolsearch_kit.auditing.report.setup import TOOL_TOKENS_RANGE
 from toolsearch_kit.base.render.html import Figure
 
 FROM_LOGS = "To measure it, audit your logs."
@@ -82,8 +81,8 @@ DIALS = {
     ),
     "tool_tokens": Dial(
         "Tokens in a definition that was not given",
-        range(TOOL_TOKENS_RANGE[0], TOOL_TOKENS_RANGE[1] + 1, 10),
-        "your tools' definitions average {} tokens",
+        range(150, 1_501, 10),
+        "the definitions that were not given average {} tokens",
         FROM_DEFINITIONS,
     ),
     "token_share": Dial(

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
+from typing import Any
 
 from toolsearch_kit.api.limits import DEFAULT_RESULTS
 from toolsearch_kit.api.models import Model
@@ -19,11 +20,18 @@ from toolsearch_kit.auditing.logs.traffic import (
     search_overhead,
 )
 from toolsearch_kit.auditing.logs.usage import Usage
+from toolsearch_kit.auditing.report.inputs import DIALS, FROM_A_TRIAL
 from toolsearch_kit.auditing.report.rerun import Change, Rerun
 from toolsearch_kit.auditing.report.scenario import Scenario
-from toolsearch_kit.auditing.report.setup import TOOL_TOKENS_RANGE, Bill, Doubt, Setup
+from toolsearch_kit.auditing.report.setup import Bill, Doubt, Setup
 from toolsearch_kit.base.render.html import dollars
 
+# What logs may not show, with its plausible range and the words that say so.
+ASSUMPTIONS = {
+    "tool_tokens": (DIALS["tool_tokens"].plausible, "Some definitions' sizes are assumed"),
+    "found": (range(3, 9), "The logs do not show how many tools a search finds"),
+}
+NOTICEABLE = 0.1  # a forecast that differs by this share from the logged period gets its own sentence
 LEAST_NEEDS = 2  # conversations that searched for a tool, before it is worth keeping loaded
 
 
@@ -35,8 +43,9 @@ class Replay:
         self.bill = cache(self._bill)
         self._sizes = cache(scenario.sizes)
         self._finds = cache(self._search)
-        # Logs without search do not show how Claude searches, so their replay is less exact.
-        self.least_gap = 0.05 if scenario.today.search else 0.15
+        # A client selects tools by name, so only sizes are assumed. The API's logs mostly hold the sizes.
+        self._assumed = "tool_tokens" if scenario.mechanism.is_client or scenario.unsized else "found"
+        self._range, self.caveat = ASSUMPTIONS[self._assumed]
 
     @property
     def per_month(self) -> float | None:
@@ -56,42 +65,67 @@ class Replay:
         counts = [len(tools.deferred + tools.loaded) + tools.unnamed for tools in known] or [0]
         return min(counts), max(counts)
 
-    def amount(self, cost: float) -> str:
-        monthly = f", or about {dollars(cost * self.per_month)} a month" if self.per_month else ""
-        return f"{dollars(cost)} in the logged period{monthly}"
+    def amount(self, bill: Bill) -> str:
+        """A bill or a saving in words, for the logged requests and for those to come."""
+        text = f"{dollars(bill.dollars)} in the logged period"
+        if abs(bill.luck) > NOTICEABLE * bill.dollars:
+            text += f". Later traffic will call other tools too, so expect {dollars(bill.expected)} next time"
+        return (
+            f"{text}, or about {dollars(bill.expected * rate)} a month" if (rate := self.per_month) else text
+        )
 
-    def _bill(self, setup: Setup, tool_tokens: float = TYPICAL_TOOL_TOKENS) -> Bill:
-        """`tool_tokens` is the size of each definition that is not known."""
-        extra = self.difference(self.logs.history, setup, tool_tokens)
-        return Bill(self.logs.dollars + extra.dollars, extra.fits)
+    def _bill(self, setup: Setup, **assumed: Any) -> Bill:
+        extra = self.difference(self.logs.history, setup, **assumed)
+        total = self.logs.dollars + extra.dollars
+        if not (setup.load and self.scenario.replays and self.scenario.chosen is None):
+            return Bill(total, extra.fits)
+        # One need of each chosen tool is only how it came to be chosen, and says nothing about new traffic.
+        needs = [self._needs(tools) for tools in self.scenario.groups if tools & setup.load]
+        saved = self.bill(setup._replace(load=frozenset()), **assumed).dollars - total
+        return Bill(total, extra.fits, luck=max(saved, 0) * len(needs) / sum(needs))
 
     def savings(self, before: Setup, after: Setup) -> tuple[float, float]:
-        """What a change saves if the definitions that are not known are small, and if they are large."""
-        small, large = (self.bill(before, n).dollars - self.bill(after, n).dollars for n in TOOL_TOKENS_RANGE)
-        return small, large
+        """What a change saves at each end of the range of what is assumed."""
+        ends = ({self._assumed: end} for end in (self._range[0], self._range[-1]))
+        low, high = (self.bill(before, **end).dollars - self.bill(after, **end).dollars for end in ends)
+        return low, high
 
     def is_needed(self, tools: frozenset[str]) -> bool:
         """Whether enough conversations call these tools to show a habit."""
-        return sum(not tools.isdisjoint(called) for called in self._called) >= LEAST_NEEDS
+        return self._needs(tools) >= LEAST_NEEDS
+
+    def _needs(self, tools: frozenset[str]) -> int:
+        return sum(not tools.isdisjoint(called) for called in self._called)
 
     def tipping_points(self, searching: Setup) -> Iterator[Doubt]:
-        """A doubt if the assumed size of the unknown definitions decides whether search is cheaper."""
+        """A doubt if what is assumed decides whether search is cheaper."""
         if not self.bill(Setup(search=False)).fits:
             return
-        small, large = (each + self.avoidable for each in self.savings(Setup(search=False), searching))
-        if small * large < 0:
-            low, high = TOOL_TOKENS_RANGE
-            tipping = round(low + (high - low) * small / (small - large), -1)
-            text = (
-                f"Search is cheaper only if the definitions that were not given average over {tipping:,.0f} "
-                f"tokens. {self.scenario.mechanism.how_to_give_tools}"
+
+        def pays(value: float) -> bool:
+            loaded, search = (self.bill(each, **{key: value}) for each in (Setup(search=False), searching))
+            return search.expected - self.avoidable < loaded.dollars
+
+        key, values = self._assumed, self._range
+        if pays(values[0]) != pays(values[-1]):
+            bound, side = ("at least", values) if pays(values[-1]) else ("at most", values[::-1])
+            tipping = side[bisect_left(side, True, key=pays)]
+            settle = FROM_A_TRIAL if key == "found" else self.scenario.mechanism.how_to_give_tools
+            yield Doubt(
+                f"Search is cheaper only if {DIALS[key].condition(bound, tipping)}. {settle}", key, tipping
             )
-            yield Doubt(text, "tool_tokens", tipping)
 
     def difference(
-        self, conversations: Iterable[Conversation], setup: Setup, tool_tokens: float = TYPICAL_TOOL_TOKENS
+        self,
+        conversations: Iterable[Conversation],
+        setup: Setup,
+        tool_tokens: float = TYPICAL_TOOL_TOKENS,
+        found: int = DEFAULT_RESULTS,
     ) -> Bill:
-        """How much more these conversations would have cost than they did."""
+        """How much more these conversations would have cost than they did.
+
+        `tool_tokens` is the size of each unknown definition, and each added search finds `found` tools.
+        """
         total, fits = 0.0, True
         changes: dict[tuple[object, ...], Change | None] = {}
         for conversation in conversations:
@@ -100,7 +134,7 @@ class Replay:
                 continue  # nothing is known that would differ
             key = id(conversation.tools), conversation.client, conversation.ignored, model.id
             if key not in changes:
-                changes[key] = self._change(conversation, model, setup, tool_tokens)
+                changes[key] = self._change(conversation, model, setup, tool_tokens, found)
             if change := changes[key]:
                 extra = Rerun(conversation, change, partial(self._was_warm, conversation.ttl)).difference()
                 total, fits = total + extra.dollars, fits and extra.fits
@@ -117,7 +151,7 @@ class Replay:
             missing = ()
         if not logged.search_on:
             built_in = scenario.mechanism.built_in_tools if conversation.client else 0
-            return Toolset(False, (), logged.loaded + (() if logged.counted else missing), built_in)
+            return logged if logged.counted else Toolset(False, (), logged.loaded + missing, built_in)
         # A client's log names only those loaded tools that were called.
         loaded = tuple(name for name in missing if conversation.client and name in scenario.loaded_today)
         deferred = tuple(name for name in missing if name not in scenario.loaded_today)
@@ -126,7 +160,9 @@ class Replay:
         unnamed = max(logged.unnamed - len(deferred), 0)
         return Toolset(True, logged.deferred + deferred, logged.loaded + loaded, unnamed)
 
-    def _change(self, talk: Conversation, model: Model, setup: Setup, assumed: float) -> Change | None:
+    def _change(
+        self, talk: Conversation, model: Model, setup: Setup, assumed: float, most_found: int
+    ) -> Change | None:
         """What a set-up changes in one conversation's tools, or None if it changes nothing."""
         old, name, sizes = self._tools(talk), self.scenario.name, self._sizes(model)
         meant = old if old.search_on else talk.tools  # they differ where a gateway ignored the deferral
@@ -134,7 +170,9 @@ class Replay:
         remaining = [tool for tool in old.deferred + old.loaded if name(tool) not in setup.gone]
         deferred = frozenset(tool for tool in remaining if setup.search and name(tool) not in stay)
         loaded = tuple(tool for tool in remaining if tool not in deferred)
-        new = Toolset(setup.search and bool(remaining or old.unnamed), tuple(deferred), loaded, old.unnamed)
+        # A client sends its search tool only while some tool is deferred.
+        searchable = old.unnamed or (deferred if talk.client else remaining)
+        new = Toolset(setup.search and bool(searchable), tuple(deferred), loaded, old.unnamed)
 
         def tokens(tools: Iterable[str], slimmer: Mapping[str, float]) -> float:
             return sum(sizes.get(name(tool), assumed) * slimmer.get(name(tool), 1) for tool in tools)
@@ -142,14 +180,13 @@ class Replay:
         def prefix(tools: Toolset, slimmer: Mapping[str, float]) -> float:
             if not tools.search_on:
                 return tokens(tools.loaded, slimmer) + tools.unnamed * assumed
-            overhead = search_overhead(model, len(tools.deferred) + tools.unnamed, client=talk.client)
-            return tokens(tools.loaded, slimmer) + overhead
+            return tokens(tools.loaded, slimmer) + search_overhead(model, client=talk.client)
 
         def finds(tool: str) -> Sequence[str]:
             """A client selects the tool by its name. On the API, a search finds its neighbours too."""
             spelled = {} if talk.client else {name(each): each for each in deferred - {tool}}
             near = [spelled[each] for each in self._finds(name(tool)) if each in spelled] if spelled else []
-            return [tool, *near][:DEFAULT_RESULTS]
+            return [tool, *near][:most_found]
 
         slimmer = self.scenario.slimmer if setup.slim else {}
         growth, framing = prefix(new, slimmer) - prefix(old, {}), FRAMING[model.tokenizer].search_result
@@ -158,6 +195,7 @@ class Replay:
         return Change(
             search=setup.search,
             prefix=growth,
+            names=new.name_tokens - old.name_tokens if talk.client else 0,
             deferred=deferred,
             newly_deferred=deferred.intersection(old.loaded),
             finds=cache(finds),

@@ -27,6 +27,7 @@ class Change(NamedTuple):
 
     search: bool
     prefix: float  # tokens that are added to every prompt, or removed
+    names: float  # the same for a client's list of deferred tools, which follows the first message
     deferred: frozenset[str]
     newly_deferred: frozenset[str]
     finds: Callable[[str], Sequence[str]]  # what a search for one of those finds
@@ -43,9 +44,11 @@ class Rerun:
 
     def __init__(self, talk: Conversation, change: Change, was_warm: Callable[[Request], bool]) -> None:
         self.talk, self.change, self.was_warm = talk, change, was_warm
-        self.opening = talk.requests[0].first_prompt().size
+        first = talk.requests[0].first_prompt()
+        self.opening = first.size
         self.prefix = max(change.prefix, -MOST_OF_A_PROMPT * self.opening)
-        self.edits = [(0.0, self.prefix)]  # places in the logged prompts, with the tokens added there
+        # Places in the logged prompts, with the tokens added there.
+        self.edits = [(0.0, self.prefix), (max(first.cached - 1, 0), change.names)]
         self.hidden = set(change.newly_deferred)
         self.previous: tuple[Request, Prompt, Prompt] | None = None  # with its logged and its new prompt
         self.held: float | None = None  # what the cache holds, straight after a search that was removed
@@ -56,8 +59,7 @@ class Rerun:
         return Bill(sum(map(self._request, self.talk.requests)), self.fits)
 
     def _request(self, request: Request) -> float:
-        change = self.change
-        output = min(request.tokens.output / (request.passes + len(request.calls[1:])), SEARCH_OUTPUT)
+        change, output = self.change, _search_output(request)
 
         # Each search on the server added a pass, which read the prompt again with all that was found so far.
         # That was plain input, so it cannot have been more than was billed as such.
@@ -123,6 +125,8 @@ class Rerun:
             was_held, would_hold = self._held_by_time(request)
             if was_held < model.min_cache:  # too short to be cached, so the log cannot show if it was warm
                 read, cached = would_hold, cached if old.size >= model.min_cache else size
+            elif self.opening < model.min_cache:  # the history was lost, but a longer prefix would not be
+                read = self.opening + self.prefix
 
         cached = min(cached, size) if cached >= model.min_cache else 0
         read = min(read, cached) if read >= model.min_cache else 0
@@ -150,3 +154,9 @@ class Rerun:
         for added in accumulate(later):
             dollars += first.cached * prices.cache_read + first.plain * prices.input + added * found
         return (dollars + output * prices.output) * request.rate * model.price_factor(first.size) / 1e6
+
+
+def _search_output(request: Request) -> float:
+    """What a pass writes for a search: one thought and one call, each of the mean size in this response."""
+    parts = request.passes + len(request.calls) + len(request.searches) + bool(request.lookup)
+    return min(2 * request.tokens.output / max(parts, 2), SEARCH_OUTPUT)

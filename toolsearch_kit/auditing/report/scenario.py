@@ -136,6 +136,17 @@ class Scenario:
         return sizes | {self.name(each.name): each.tokens(model) for each in logged}
 
     @cached_property
+    def unsized(self) -> frozenset[str]:
+        """The tools whose definitions are neither given nor in the logs."""
+        defined = self.logs.defined if self.logs else ()
+        return frozenset(self.others) - {self.name(each.name) for each in defined}
+
+    @property
+    def logs_list_built_ins(self) -> bool:
+        """Whether the logs name the client's own tools that search defers. If not, they are assumed."""
+        return self.on_today or (self.on_today is False and self._logged.counted)
+
+    @cached_property
     def slimmer(self) -> Mapping[str, float]:
         """For each tool that can be slimmed, its slimmed size as a share of its present size."""
         pairs = zip(self.catalog, self.catalog.slimmed(), strict=True)

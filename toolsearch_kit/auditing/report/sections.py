@@ -171,9 +171,7 @@ def _misses(misses: Sequence[Miss]) -> Iterator[Item]:
 
 def _cost(report: Findings) -> Section:
     cost, bills, model = report.cost, report.bills, report.cost.model
-    loaded, search = (
-        bills.amount(bill.dollars) if bill.fits else "does not fit" for bill in report.both_bills
-    )
+    loaded, search = (bills.amount(bill) if bill.fits else "does not fit" for bill in report.both_bills)
     answer = f"All loaded: {loaded}. With search: {search}."
     if report.decision.too_little:
         answer = "The logs show too little to compare the two ways."

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 Servers = Mapping[str, Set[str]]  # each server's tools
 
-TOOL_TOKENS_RANGE = (150, 1_500)  # plausible for the mean size of definitions that are not known
 ON, REGEX, OFF = "on", "regex", "off"  # what a team can choose. ON is with BM25, or with a client's search.
 
 
@@ -44,6 +43,12 @@ class Bill(NamedTuple):
 
     dollars: float
     fits: bool = True
+    luck: float = 0  # the dollars saved only because the loaded tools were chosen on these very requests
+
+    @property
+    def expected(self) -> float:
+        """The dollars for new conversations of the same kind and number."""
+        return self.dollars + self.luck
 
 
 class Doubt(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.report.scenario import Scenario
-from toolsearch_kit.auditing.report.setup import Setup
+from toolsearch_kit.auditing.report.setup import Bill, Setup
 from toolsearch_kit.auditing.report.verdict import Bills, Verdict, is_worth
 from toolsearch_kit.base.render.html import dollars, plural
 from toolsearch_kit.tools.catalog.claude_code import has_entry
@@ -81,9 +81,9 @@ def _effect(
         return None, "That is your choice, and too few calls are known to price it."
     saving = old.dollars - new.dollars
     if saving < 0:
-        return saving, f"That is your choice, and it costs {bills.amount(-saving)}."
-    text = f"This saves {bills.amount(saving)}."
+        return saving, f"That is your choice, and it costs {bills.amount(Bill(-saving))}."
+    text = f"This saves {bills.amount(Bill(saving, luck=old.luck - new.luck))}."
     low, high = sorted(bills.savings(before, after))
     if high - low > 0.2 * saving:
-        text += f" Some sizes are assumed, so the {dollars(saving)} may be {dollars(low)} to {dollars(high)}."
+        text += f" {bills.caveat}, so the {dollars(saving)} may be {dollars(low)} to {dollars(high)}."
     return saving, text

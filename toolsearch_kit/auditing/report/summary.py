@@ -10,6 +10,7 @@ from toolsearch_kit.auditing.report.faults import COPY
 from toolsearch_kit.auditing.report.findings import Findings
 from toolsearch_kit.auditing.report.setup import Setup
 from toolsearch_kit.auditing.report.verdict import WORTH
+from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.words import listed
 
@@ -124,8 +125,8 @@ def _replayed(report: Findings) -> Iterator[str]:
     )
     low, high = sorted(bills.savings(Setup(search=False), report.as_run))
     if high - low > WORTH * search.dollars:
-        yield f"Some definitions' sizes are assumed, so search {_gain(low, high)}."
-        if not (report.scenario.evidence.catalog or decision.doubts):
+        yield f"{bills.caveat}, so search {_gain(low, high)}."
+        if report.scenario.unsized and not (report.scenario.evidence.catalog or decision.doubts):
             yield "With your tools' definitions, the audit may find more to change."
     if decision.use_search and not decision.doubts and loaded.dollars < search.dollars:
         yield "Search is cheaper once you make the fixes and changes in this report."
@@ -151,7 +152,7 @@ def _estimated(report: Findings) -> Iterator[str]:
         return
     share = 1 - search.dollars / loaded.dollars if loaded.dollars else 0
     yield (
-        f"Search costs an estimated {amount(search.dollars)}, against {dollars(loaded.dollars)} with "
+        f"Search costs an estimated {amount(search)}, against {dollars(loaded.dollars)} with "
         f"everything loaded: {abs(share):.0%} {'less' if share > 0 else 'more'}, both with caching."
     )
     if not report.close_call and any(each.basis == "assumed" for each in report.inputs):
@@ -195,8 +196,9 @@ def _set_up(logs: Usage) -> str:
     if not today.counted:
         return f"{ran}."
     if not today.search_on:
-        noun = "tool" if logs.mechanism == "api" else "MCP tool"
-        return f"{ran} and {plural(len(today.loaded), noun)}."
+        if logs.mechanism == "api":
+            return f"{ran} and {plural(len(today.loaded), 'tool')}."
+        return f"{ran} and {plural(sum(bool(server_of(name)) for name in today.loaded), 'MCP tool')}."
     loaded = today.loaded if logs.mechanism == "api" else today.loaded_servers
     kept = f", and {listed(loaded, 5)} {'stay' if loaded[1:] else 'stays'} loaded" if loaded else ""
     return f"{ran}: {plural(logs.typical_deferred, 'tool is', 'tools are')} deferred{kept}."

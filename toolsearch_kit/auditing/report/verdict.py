@@ -10,6 +10,7 @@ from toolsearch_kit.auditing.report.what_if import WhatIf
 from toolsearch_kit.base.render.html import plural
 
 LEAST_REQUESTS = 15  # logs with fewer requests give no verdict
+LEAST_GAP = 0.05  # between the two bills. A smaller one is a close call.
 WORTH = 0.02  # of the bill. A smaller saving is not worth a change.
 CANDIDATES = 8  # how many tools or servers are tried for loading, and for deferring
 MOST_LOADED = 5  # as the docs advise
@@ -33,7 +34,7 @@ def decide(scenario: Scenario, bills: Bills) -> Verdict:
     lacking = tuple(_lacking(scenario))
     searching = _searching(scenario, bills, advise=not lacking)
     loaded, search = bills.bill(Setup(search=False)), bills.bill(searching)
-    use_search = search.fits and (not loaded.fits or search.dollars - bills.avoidable < loaded.dollars)
+    use_search = search.fits and (not loaded.fits or search.expected - bills.avoidable < loaded.dollars)
     doubts = lacking or tuple(_doubts(bills, searching))
     if doubts and not lacking and _both_beat_today(scenario, bills, searching):
         doubts = ()
@@ -46,11 +47,9 @@ def _doubts(bills: Bills, searching: Setup) -> Iterator[Doubt]:
     """The reasons why the bills may not show whether `searching` is cheaper than loading everything."""
     yield from bills.tipping_points(searching)
     loaded, search = bills.bill(Setup(search=False)), bills.bill(searching)
-    gap = abs(loaded.dollars - search.dollars + bills.avoidable)
-    if loaded.fits and search.fits and gap <= bills.least_gap * max(loaded.dollars, search.dollars):
-        yield Doubt(
-            f"The two bills differ by less than {bills.least_gap:.0%}, which is too little to act on."
-        )
+    gap = abs(loaded.dollars - search.expected + bills.avoidable)
+    if loaded.fits and search.fits and gap <= LEAST_GAP * max(loaded.dollars, search.dollars):
+        yield Doubt(f"The two bills differ by less than {LEAST_GAP:.0%}, which is too little to act on.")
 
 
 def _both_beat_today(scenario: Scenario, bills: Bills, searching: Setup) -> bool:
@@ -63,9 +62,9 @@ def _both_beat_today(scenario: Scenario, bills: Bills, searching: Setup) -> bool
 
 
 def is_worth(bills: Bills, before: Setup, after: Setup, share: float = WORTH) -> bool:
-    """Whether a change saves this share of the bill, and saves something whatever sizes are assumed."""
+    """Whether a change saves this share of the bill, and saves something whatever is assumed."""
     old, new = bills.bill(before), bills.bill(after)
-    is_large = old.dollars - new.dollars >= share * old.dollars
+    is_large = old.expected - new.expected >= share * old.dollars
     return new.fits and is_large and min(bills.savings(before, after)) > 0
 
 

@@ -24,13 +24,12 @@ class WhatIf:
     """Prices set-ups for a month of the scenario's workload. `sizes` may come from the API's own counts."""
 
     avoidable = 0.0  # `Replay` describes the members that both classes have
-    least_gap = 0.05
+    caveat = ""
 
     def __init__(self, scenario: Scenario, sizes: ToolSizes | None = None) -> None:
         self.scenario = scenario
         self._tools = (*scenario.catalog.names, *scenario.others) or (PLACEHOLDER,)
-        defined = {scenario.name(each.name) for each in scenario.logs.defined} if scenario.logs else set()
-        self.unsized = frozenset(self._tools).difference(scenario.catalog.names, defined)
+        self.unsized = scenario.unsized | {PLACEHOLDER}.intersection(self._tools)
         self.sizes = sizes or self._estimated()
         self._sizes_of = cache(self._resized)
 
@@ -40,7 +39,7 @@ class WhatIf:
         by_name = {name: known.get(name, TYPICAL_TOOL_TOKENS) for name in self._tools}
         sizes = scenario.mechanism.sizes(by_name, scenario.model)
         escapes = escape_tokens((tool.definition() for tool in scenario.catalog), scenario.model)
-        built_in = 0 if scenario.on_today else scenario.mechanism.built_in_tools  # or else the logs list them
+        built_in = 0 if scenario.logs_list_built_ins else scenario.mechanism.built_in_tools
         return replace(
             sizes, escape_share=escapes / sizes.definitions, also_loaded=built_in * TYPICAL_TOOL_TOKENS
         )
@@ -50,10 +49,10 @@ class WhatIf:
         """1, because these bills are for a month. None if there are logs, and they do not show a volume."""
         return None if self.scenario.logs and self.scenario.basis("conversations") == "assumed" else 1
 
-    def amount(self, cost: float) -> str:
+    def amount(self, bill: Bill) -> str:
         if self.scenario.basis("conversations") != "assumed":
-            return f"{dollars(cost)} a month"
-        return f"{dollars(cost)} for each {self.scenario.workload.conversations:,} conversations"
+            return f"{dollars(bill.dollars)} a month"
+        return f"{dollars(bill.dollars)} for each {self.scenario.workload.conversations:,} conversations"
 
     def bill(self, setup: Setup) -> Bill:
         estimate = self.estimate(setup)
@@ -121,7 +120,7 @@ class WhatIf:
             values["tool_tokens"] = TYPICAL_TOOL_TOKENS
         if estimate.sizes.escape_share >= 0.05:
             values["token_share"] = 1
-        if scenario.mechanism.is_client and not scenario.on_today:
+        if scenario.mechanism.is_client and not scenario.logs_list_built_ins:
             values["built_in_tokens"] = estimate.sizes.also_loaded
         return tuple(Input(key, values[key], scenario.basis(key)) for key in DIALS if key in values)
 

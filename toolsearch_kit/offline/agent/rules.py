@@ -17,6 +17,17 @@ MEASURED_VERSION = "2.1.358"  # the Claude Code in claude-agent-sdk 0.2.205
 AUTO_PERCENT = 10
 SMALL_WINDOW = 200_000
 
+# The client's own tools that search defers: on the measured version, and in most public transcripts.
+DEFERRED_BUILT_INS = frozenset(
+    re.findall(
+        r"\w+",
+        "CronCreate CronDelete CronList DesignSync EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree "
+        "ListMcpResourcesTool LSP Monitor NotebookEdit PushNotification ReadMcpResourceDirTool "
+        "ReadMcpResourceTool RemoteTrigger SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop "
+        "TaskUpdate WebFetch WebSearch",
+    )
+)
+
 PLATFORMS = {
     "anthropic": "Anthropic API",
     "bedrock": "Amazon Bedrock",
