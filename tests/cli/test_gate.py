@@ -48,7 +48,7 @@ def failures(request):
 def test_lost_descriptions_fail(failures):
     assert f"{len(SMALL)} tools lost the description" in failures(described(SMALL, lambda _: ""))
     assert "lost the description" in failures(described(SMALL, lambda _: "Does whatever is wanted."))
-    for text in ("", "TODO", "Track delivery."):
+    for text in ("", "TODO", "Track delivery.", SMALL["cancel_delivery"].description):
         assert "1 tool lost the description" in failures(SMALL.edit("track_delivery", description=text))
 
 
@@ -57,6 +57,12 @@ def test_a_lost_tool_fails_if_it_was_in_use_and_a_lost_server_always(failures):
     assert "removed or renamed" in failures(SMALL.edit("track_delivery", name="follow_delivery"))
     assert "The server slack is gone" in failures(SMALL.servers["dispatch"])
     assert failures(SMALL.remove("slack_post_message")) == ""
+
+
+def test_a_typo_may_be_fixed_in_a_description_that_two_tools_share():
+    shared = SMALL["cancel_delivery"].description
+    saved = tk.audit(SMALL.edit("track_delivery", description=shared.replace("ery", "rey", 1))).stored()
+    assert tk.audit(SMALL.edit("track_delivery", description=shared), baseline=saved).baseline.passed
 
 
 def test_harmless_edits_pass(failures):

@@ -24,7 +24,17 @@ def harder_to_find(old: Catalog, new: Catalog) -> list[str]:
     """The tools that are harder to find with their new description than with their old one."""
     reworded = [tool for tool in old if tool.name in new and tool.description != new[tool.name].description]
     before, after = (Catalog(tuple(Tool(t.name, t.description) for t in each)) for each in (old, new))
-    return [tool.name for tool in reworded if _is_lost(tool, before, after)]
+    known = {tool.description for tool in old if tool.name in new}
+    return [
+        tool.name
+        for tool in reworded
+        if _is_pasted(tool.description, new[tool.name].description, known) or _is_lost(tool, before, after)
+    ]
+
+
+def _is_pasted(old: str, new: str, known: set[str]) -> bool:
+    """Whether a description became another tool's. If one word did that, a typo was fixed."""
+    return new in known and len(set(terms(old)) ^ set(terms(new))) > 2
 
 
 def _is_lost(old: Tool, before: Catalog, after: Catalog) -> bool:
