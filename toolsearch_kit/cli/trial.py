@@ -10,7 +10,7 @@ import httpx2
 
 import toolsearch_kit as tk
 from toolsearch_kit.api.models import DEFAULT_MODEL
-from toolsearch_kit.auditing.trial.log import Log
+from toolsearch_kit.auditing.trial.log import DEFAULT_LOG, Log
 from toolsearch_kit.auditing.trial.run import DEFAULT_BUDGET, Plan
 from toolsearch_kit.base.render.terminal import printable_lines
 from toolsearch_kit.cli.audit import FILE, live_client
@@ -24,7 +24,7 @@ TIMEOUT_SECONDS = 120
 @click.option("--queries", type=FILE, required=True, help="Labelled tasks as JSON Lines or CSV.")
 @click.option("--live", is_flag=True, help="Send the requests, with the key in ANTHROPIC_API_KEY.")
 @click.option("--budget", default=DEFAULT_BUDGET, show_default=True, help="The most dollars to spend in all.")
-@click.option("--log", type=FILE, default="trial.jsonl", show_default=True, help="Where responses are kept.")
+@click.option("--log", type=FILE, default=DEFAULT_LOG, show_default=True, help="Where responses are kept.")
 @click.option("--model", metavar="ID", default=DEFAULT_MODEL, show_default=True, help="The model to try.")
 @click.option("--keep-loaded", metavar="NAME", multiple=True, help="Keep this tool loaded. Repeatable.")
 @click.option("--system", metavar="TEXT", help="A system prompt for all three set-ups.")

@@ -57,8 +57,10 @@ def spent(result):
     return sum(counts(result, "dollars"))
 
 
-@pytest.fixture
-def log(tmp_path):
+@pytest.fixture(autouse=True)
+def log(tmp_path, monkeypatch):
+    """The default log, in a folder of this test's own."""
+    monkeypatch.chdir(tmp_path)
     return tmp_path / "trial.jsonl"
 
 
@@ -112,7 +114,7 @@ def test_only_the_emulators_answers_are_called_simulated(capsys):
 
     reply = {"content": [], "stop_reason": "end_turn", "usage": {"input_tokens": 1_000_000}}
     api = Api(faults={n: httpx2.Response(200, json=reply) for n in (1, 2, 3)})
-    result = api.trial(1, address="http://mock.invalid", budget=20)
+    result = api.trial(1, address="http://other.invalid", budget=20)
     assert counts(result, "dollars") == [5, 5, 5]
     assert "Measured on claude-opus-5" in str(result)
     assert "Seconds a task" in str(result)
@@ -196,6 +198,16 @@ def test_the_log_answers_only_the_same_request(log, change, sent):
     api = Api()
     assert api.trial(log=log, **change).complete
     assert api.received == sent
+
+
+def test_answers_that_may_be_paid_for_are_kept_although_no_log_was_named(log, capsys):
+    Api().trial()
+    assert not log.exists()
+    api = Api(faults={6: KeyboardInterrupt()})
+    api.trial(address="http://mock.invalid")
+    assert "Responses go to trial.jsonl." in capsys.readouterr().out
+    again = Api()
+    assert (again.trial(address="http://mock.invalid").complete, again.received) == (True, 1)
 
 
 def test_read_logs_reads_the_log(log):

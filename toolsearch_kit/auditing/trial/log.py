@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from toolsearch_kit.base.files import File, add_to_log, output_path
 from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.offline.emulator.emulator import OFFLINE
 
+DEFAULT_LOG = "trial.jsonl"
 START = b'{"trial": '
 
 
@@ -23,8 +25,12 @@ class Log:
     """Saved answers. Each one's key is a digest of its address and request, so no other request gets it."""
 
     def __init__(self, path: File | None, address: str) -> None:
-        self.path = None if path is None else output_path(path)
         self.address = address.rstrip("/")
+        self.offline = self.address == OFFLINE["base_url"]
+        # The emulator's answers are free, so they are kept only on request.
+        self.path = (
+            None if path is None and self.offline else output_path(DEFAULT_LOG if path is None else path)
+        )
         self._answers: dict[str, Answer] = {}
         if self.path and self.path.exists() and not (self.path.is_file() and self._read(self.path)):
             raise ValueError(f"{path} holds something other than the log of a trial. Name a new file.")

@@ -14,7 +14,7 @@ from toolsearch_kit.base.files import File
 from toolsearch_kit.base.names import without_account
 from toolsearch_kit.base.render.html import dollars, plural
 from toolsearch_kit.base.render.progress import progress_bar
-from toolsearch_kit.offline.emulator.emulator import OFFLINE, SIMULATED_HEADER
+from toolsearch_kit.offline.emulator.emulator import SIMULATED_HEADER
 from toolsearch_kit.tools.catalog.catalog import Catalog, require_catalog
 from toolsearch_kit.tools.findability.evaluation import checked_queries
 from toolsearch_kit.tools.findability.queries import Query
@@ -40,13 +40,13 @@ def trial(
     """Put each labelled task to the model with every tool loaded, with regex search and with BM25.
 
     Only the first call is judged, and no tool is run. `budget` is the most dollars that the whole trial may
-    cost. With a `log`, a second run sends only what is missing.
+    cost. Paid answers are kept in `log`, or else in trial.jsonl, so a second run sends only what is missing.
     """
     if not (hasattr(client, "messages") and hasattr(client, "__enter__")):
         raise ValueError("client is tk.Emulator().client(), or anthropic.Anthropic() for the real API.")
     plan = Plan(catalog, queries, Log(log, str(client.base_url)), budget, model, keep_loaded, system)
-    if not plan.offline:
-        print(plan)
+    if not plan.log.offline:
+        print(f"{plan}\nResponses go to {plan.log.path}.")
     return plan.run(client)
 
 
@@ -70,7 +70,6 @@ class Plan:
         require_catalog(catalog, "trial")
         require_number("budget", budget)
         self.model, self.log, self.budget = without_account(str(model)), log, budget
-        self.offline = log.address == OFFLINE["base_url"]
         repaired = catalog.repaired()
         self.setups = three_setups(repaired, model, keep_loaded, system)
         self.tasks: dict[str, tuple[str, ...]] = {}  # a repeated task is put once, and keeps every label
@@ -124,7 +123,7 @@ class Plan:
         self.log.prepare()
         rows: list[dict[str, Attempt]] = []
         stopped, failures = "", 0
-        with progress_bar(not self.offline, desc="Trial", total=len(self.tasks), unit="task") as advance:
+        with progress_bar(not self.log.offline, desc="Trial", total=len(self.tasks), unit="task") as advance:
             for task in self.tasks:
                 try:  # search has the larger worst case, so it goes first, and a stop wastes little
                     row = {
@@ -142,7 +141,7 @@ class Plan:
         if len(rows) < len(self.tasks):
             notes.append(f"Stopped with {len(rows):,} of {plural(len(self.tasks), 'task')} done. {stopped}")
         lists = [answers for by_task in self.answers.values() for answers in by_task.values()]
-        simulated = self.offline or any(answer.simulated for answers in lists for answer in answers)
+        simulated = self.log.offline or any(answer.simulated for answers in lists for answer in answers)
         return Trial(self.model, len(self.tasks), simulated, tuple(notes), tuple(rows), dict(self.spent))
 
     def _logged(self, setup: Setup, task: str) -> list[Answer]:

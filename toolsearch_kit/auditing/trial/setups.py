@@ -17,7 +17,7 @@ from toolsearch_kit.tools.catalog.catalog import Catalog
 
 SEARCHES = {"loaded": None, "regex": "regex", "bm25": "bm25"}
 MAX_TOKENS = 1_024
-MOST_RESULTS = 10  # the highest limit that a model gave a search in recorded traffic
+MOST_RESULTS = 10  # in recorded traffic, a model asked for at most this many tools, or once for all of them
 USUAL_OUTPUT = 150  # tokens in one pass, assumed
 MARGIN = 1.2  # for the error of a token estimate, and for a region's higher prices
 MOST_EXPENSIVE = max((row for row in MODELS.values() if row.tool_search), key=lambda row: row.prices)
