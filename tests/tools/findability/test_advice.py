@@ -111,6 +111,13 @@ def test_a_lone_servers_name_counts_only_if_its_tools_use_it(server, whose):
     assert tk.category_hint(catalog).startswith(f"You can search for {whose} on")
 
 
+def test_the_hint_gives_examples_where_a_few_topics_would_leave_out_many_tools():
+    things = "apple boat cloud drum egg fork gate harp island jar kite lamp moon nest oven pipe rope sock"
+    catalog = tk.Catalog(tuple(Tool(f"get_{thing}", f"Get the {thing}.") for thing in things.split()))
+    assert tk.category_hint(catalog).startswith("You can search for tools, such as get_apple, get_drum, ")
+    assert "on these topics: apple, boat" in tk.category_hint(catalog.with_tools(catalog.tools[:14]))
+
+
 def test_the_hint_stays_one_short_sentence_for_a_large_catalog():
     assert len(tk.category_hint(tk.generated_catalog(2000))) < 300
 

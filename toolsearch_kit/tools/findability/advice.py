@@ -28,6 +28,7 @@ SHORT_LIST = 10
 PER_RULE = 3  # how many suggestions of one rule make the short list
 MAX_SERVICES = 20
 MAX_TOPICS = 12
+MAX_EXAMPLES = 8
 OPENING = 200  # characters of a description, which are enough to show how a service is spelled
 RUNS_A_QUERY = re.compile(r"\b(run|execute) (query|search)$")  # here the filler is what the tool acts on
 
@@ -90,12 +91,13 @@ def category_hint(catalog: Catalog) -> str:
     words = Counter(re.findall(r"\w+", " ".join(tool.description[:OPENING] for tool in catalog)))
     spelling = {word.lower(): word for word, _ in reversed(words.most_common())}  # GitHub, not github
     proper = [spelling.get(service, service) for service in named]
-    if len(named) < 2 and (about := topics(catalog, MAX_TOPICS + 1)):
-        whose = " ".join([*proper, "tools"])
-        return f"You can search for {whose} on these topics: {listed(about, MAX_TOPICS, rest='more')}."
-    if named:
+    if len(named) > 1:
         return f"You can search for tools to work with {listed(proper, MAX_SERVICES, rest='more')}."
-    return "You can search for more tools." if len(catalog) else ""
+    whose = " ".join([*proper, "tools"])
+    if about := topics(catalog, MAX_TOPICS + 1):
+        return f"You can search for {whose} on these topics: {listed(about, MAX_TOPICS, rest='more')}."
+    examples = catalog.names[:: len(catalog) // MAX_EXAMPLES + 1]
+    return f"You can search for {whose}, such as {listed(examples, MAX_EXAMPLES)}." if examples else ""
 
 
 def service_hint(catalog: Catalog) -> str:

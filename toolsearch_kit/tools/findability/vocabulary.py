@@ -88,7 +88,10 @@ def service_name(server: str, tools: Catalog, *, alone: bool) -> str:
 
 
 def topics(catalog: Catalog, most: int) -> list[str]:
-    """What the tools act on, by their names. Each topic is the one that covers most of the tools left."""
+    """What the tools act on, by their names. Each topic is the one that covers most of the tools left.
+
+    There are none if `most` topics leave out over a quarter of the tools, since such a list would mislead.
+    """
     said = " ".join(tool.description for tool in catalog).lower()
     mentions = Counter(terms(said))
     empty = VERBS | set(terms(" ".join(["get list search tool", *services(catalog)])))
@@ -97,6 +100,7 @@ def topics(catalog: Catalog, most: int) -> list[str]:
     explained = [phrase for phrase in objects if mentions[terms(phrase)[-1]]]
     left = explained if 4 * len(explained) > len(objects) else objects
     found: list[str] = []
+    total = len(left)
     while left and len(found) < most:
         uses = Counter(term for phrase in left for term in set(terms(phrase)))
         nouns = [content_words(phrase)[-1] for phrase in left]  # a phrase ends in its noun
@@ -104,7 +108,7 @@ def topics(catalog: Catalog, most: int) -> list[str]:
         covered = [phrase for phrase in left if terms(noun)[0] in terms(phrase)]
         left = [phrase for phrase in left if terms(noun)[0] not in terms(phrase)]
         found.append(_whole_term(noun, covered, said))
-    return found
+    return found if 4 * len(left) <= total else []
 
 
 def _whole_term(noun: str, phrases: list[str], said: str) -> str:
