@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 import toolsearch_kit as tk
+from tests.auditing.report.traffic import LOADING
 from tests.toy_server import entry, survivors
 from toolsearch_kit.auditing.logs.reading import sample_logs
 from toolsearch_kit.cli.audit import audit
@@ -149,6 +150,14 @@ def test_logs_alone_give_a_first_screen_to_act_on():
     assert len(result.stdout.splitlines()) <= 32
     assert "== What will it cost?" in run("--logs", str(sample_logs()), "--details").stdout
     assert json.loads(run(SLACK, "--for", "agent-sdk", "--json").stdout)["mechanism"] == "agent-sdk"
+
+
+def test_the_tools_can_be_written_from_logs_that_hold_them_all():
+    Path("log.jsonl").write_text("".join(json.dumps(line) + "\n" for line in LOADING.lines))
+    assert run("--logs", "log.jsonl", "--tools", "out.json").exit_code == 0
+    assert set(tk.load_catalog("out.json").names) == set(LOADING.catalog.names)
+    refused = run("--logs", sample_logs(), "--tools", "none.json", "--save", "none.html")
+    assert (refused.exit_code, list(Path().glob("none.*"))) == (2, [])
 
 
 def test_a_baseline_exits_with_1_on_growth_past_the_tolerance():

@@ -87,8 +87,6 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
         raise click.UsageError("--start and --server go with --mcp-config.")
     starter = options["starter_queries"]
     exports = [tools_file, options["save_catalog"], starter]
-    if any(exports) and not (sources or options["mcp_config"]):
-        raise click.UsageError("--tools, --save-catalog and --starter-queries need your tools' definitions.")
     if starter and output_path(starter).exists():
         raise ValueError(f"{starter} exists, and may hold your queries. Choose another name.")
     baseline = options["baseline"] and options["baseline"].expanduser().resolve()
@@ -116,7 +114,10 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
     if accepting and (unanswered := silent_servers(catalog)):
         raise ValueError(f"{unanswered[0]} The baseline was not changed. Fix that, or choose with --server.")
 
-    _write(report, catalog, save, exports)
+    whole = catalog or (report.given if report.mechanism == "api" else None)  # a client logs only some tools
+    if any(exports) and not whole:
+        raise click.UsageError("--tools, --save-catalog and --starter-queries need your tools' definitions.")
+    _write(report, whole or catalog, save, exports)
     if options["as_json"]:
         click.echo(json.dumps(report.to_dict(), indent=2))
     else:

@@ -52,6 +52,13 @@ def test_pairs_of_conversations_that_overlap_are_told_apart(read, search):
     assert (usage.today.loaded, usage.cache_losses, usage.notes) == (("plan_route",), (), ())
 
 
+@pytest.mark.parametrize("given", [None, DESK, DESK.add(FINDER)])
+def test_an_audit_keeps_the_users_own_search_tool(read, given):
+    report = tk.audit(given, logs=read(*pairs("Where is D-1?", search=FINDER)))
+    assert report.tools == DESK.to_tools(search=FINDER, keep_loaded=["plan_route"])
+    assert (report.setting, report.summary.notes) == ("on, with your own find_tools", ())
+
+
 @pytest.mark.parametrize(("search", "alone"), [("bm25", False), ("bm25", True), (None, False)])
 @pytest.mark.parametrize("caching", [True, False])
 def test_the_measured_workload_gives_the_bill_back(read, search, caching, alone):

@@ -1,5 +1,6 @@
 """Each kind of problem, with its count and its cost. Where a fix can be played, it saves that cost."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -83,3 +84,13 @@ def test_search_off_is_a_problem_for_a_client_and_the_verdict_agrees(requests, v
 def test_search_off_is_no_problem_where_it_is_cheaper_or_on_the_api(tmp_path):
     large = tk.audit(logs=write(tmp_path / "a.jsonl", session(TOOLS[:1])), mechanism="agent-sdk")
     assert problems(large) == problems(LOADING.report) == []
+
+
+def test_the_fix_for_pauses_says_what_a_longer_cache_adds():
+    team = replace(HEALTHY, pause_minutes=10)
+    [problem] = problems(team.report)
+    extra = float(re.search(r"other writes then cost \$([\d.]+) more", problem["text"])[1])
+    longer = replace(team, ttl="1h", minutes_apart=120)
+    assert team.dollars - longer.logs.dollars == pytest.approx(problem["dollars"] - extra, abs=0.02)
+    [problem] = problems(replace(longer, pause_minutes=90).report)
+    assert problem["text"].endswith("The cache already lasts an hour, which is the most.")

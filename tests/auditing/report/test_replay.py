@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 import toolsearch_kit as tk
-from tests.auditing.report.traffic import LOADING, SEARCHING, USED, of_servers
+from tests.auditing.report.traffic import HEALTHY, LOADING, SAMPLE, SEARCHING, USED, of_servers, read
 from toolsearch_kit.auditing.logs.usage import Usage
 
 RELEASED = Path(__file__).parents[2] / "released/8bf1af1/state/logs.json"
+FEW = SAMPLE.with_tools(SAMPLE[name] for name in USED)
 MIXED = ("claude-opus-5", "claude-haiku-4-5")
 TRAFFIC = {
     "cold starts": {},
@@ -50,10 +51,10 @@ def test_a_prefix_too_short_to_cache_would_be_kept_when_the_model_drops_its_thin
 
 
 def test_logs_without_search_give_a_range_for_how_much_a_search_finds():
-    assert "The logs do not show how many tools a search finds, so search saves between" in first_screen(
+    assert "A search is assumed to find 3 to 8 tools, so search saves between" in first_screen(
         tk.audit(logs=LOADING.logs, keep_loaded=[])
     )
-    assert "how many tools a search finds" not in first_screen(SEARCHING.report)
+    assert "is assumed to find" not in first_screen(SEARCHING.report)
 
 
 def test_it_is_a_close_call_if_the_number_of_tools_found_decides():
@@ -120,3 +121,46 @@ def test_a_few_requests_are_too_little_for_advice():
     report = replace(LOADING, conversations=1).report
     assert report.verdict == "The logs show too little: leave tool search off until you know more."
     assert (report.close_call, report.use_search, report.summary.steps) == (True, False, ())
+
+
+@pytest.mark.parametrize("search", [False, True])
+@pytest.mark.parametrize("change", ["grown", "shrunk"])
+def test_advice_is_priced_with_the_tools_that_were_given(change, search):
+    small, large = (replace(LOADING, catalog=catalog, search=search) for catalog in (FEW, SAMPLE))
+    then, now = (small, large) if change == "grown" else (large, small)
+    report = tk.audit(now.catalog, logs=then.logs, keep_loaded=[])
+    assert report.both_bills[0].dollars == pytest.approx(replace(now, search=False).dollars, rel=0.05)
+    assert report.use_search == (change == "grown") or report.close_call
+    assert f"The replay {'adds' if change == 'grown' else 'leaves out'}" in first_screen(report)
+    assert bills(report)["with_search" if search else "all_loaded"] == pytest.approx(then.dollars, abs=1e-5)
+
+
+def joined(first, second):
+    """The logs of one team, and those of another a year later."""
+    return read(
+        first.lines + [line | {"time": line["time"].replace("2026", "2027")} for line in second.lines]
+    )
+
+
+def test_logs_from_before_and_after_a_change_are_priced_as_they_are_run_today():
+    report = tk.audit(logs=joined(LOADING, HEALTHY), workload={"conversations": 2 * HEALTHY.conversations})
+    assert report.to_dict()["monthly_dollars"]["with_search"] == pytest.approx(2 * HEALTHY.dollars, rel=0.05)
+    assert "Your tools or settings have changed. With today's, they cost" in first_screen(report)
+    assert report.summary.steps == ()
+
+
+def test_a_tool_that_was_loaded_before_search_was_turned_off_is_advised_again():
+    report = tk.audit(logs=joined(HEALTHY, replace(LOADING, conversations=1, seed=2)))
+    assert report.changes[0].after.load >= {"jira_get_issue", "track_delivery"}  # the busy ones
+
+
+def test_an_added_search_finds_as_many_tools_as_the_logged_ones(monkeypatch):
+    monkeypatch.setattr("toolsearch_kit.offline.emulator.toolbox.DEFAULT_RESULTS", 1)
+    team = replace(SEARCHING, kept=USED[:2])
+    report = tk.audit(logs=team.logs, keep_loaded=[])
+    assert team.dollars - report.changes[0].saving == pytest.approx(replace(team, kept=()).dollars, rel=0.05)
+
+
+def test_an_audit_for_another_mechanism_says_that_it_is_for_a_move():
+    report = tk.audit(logs=LOADING.logs, mechanism="agent-sdk")
+    assert "The rest is for a move to the Agent SDK, where search starts on." in first_screen(report)

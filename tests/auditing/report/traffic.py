@@ -13,7 +13,6 @@ import toolsearch_kit as tk
 
 SAMPLE = tk.sample_catalog()
 START = datetime(2026, 12, 1, tzinfo=UTC)
-MARKER = {"cache_control": {"type": "ephemeral"}}
 SENTENCE = "The rider is on the way, and the order is still warm. "
 
 
@@ -31,6 +30,7 @@ class Team:
     pause_minutes: float = 1
     models: tuple[str, ...] = ("claude-opus-5",)
     caching: bool = True
+    ttl: str = "5m"
     thinking: bool = False  # whether a model that need not think is asked to
     clock: bool = False  # whether the system prompt tells the time
     drops_deferral: bool = False  # as some gateways do
@@ -72,7 +72,7 @@ class Team:
         return lines
 
     def _request(self, model, messages, now):
-        marker = MARKER if self.caching else {}
+        marker = {"cache_control": {"type": "ephemeral", "ttl": self.ttl}} if self.caching else {}
         system = (f"It is {now:%H:%M:%S}. " if self.clock else "") + SENTENCE * 100
         thinking = {"thinking": {"type": "enabled", "budget_tokens": 1_024}} if self.thinking else {}
         return (

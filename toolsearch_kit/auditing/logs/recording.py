@@ -17,6 +17,7 @@ from toolsearch_kit.base.names import without_account
 from toolsearch_kit.base.tool import JSON
 
 TOOLSEARCH = "ToolSearch"
+READY_SEARCHES = (TOOLSEARCH, *(tool["name"] for tool in SEARCH_TOOLS.values()))
 TEXT_LIMIT = 500  # characters of a query or a name
 CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 BILLED_APART = ("advisor_message", "compaction")  # entries of `usage.iterations` that the totals leave out
@@ -36,7 +37,7 @@ class Lookup:
     """One search. `within` is the pass that made it, if the server answered it within the same response."""
 
     query: str
-    regex: bool = False
+    tool: str  # the name of the search tool
     found: tuple[str, ...] = ()
     within: int | None = None
     led_to: tuple[str, ...] = ()
@@ -96,9 +97,7 @@ class Recording:
     definitions: dict[str, JSON] = field(default_factory=dict)  # the latest of each name
     refused: dict[Hashable, Refused] = field(default_factory=dict)
     output_totals: list[tuple[list[Entry], int]] = field(default_factory=list)
-    search_tools: set[str] = field(
-        default_factory=lambda: {TOOLSEARCH, *(tool["name"] for tool in SEARCH_TOOLS.values())}
-    )
+    search_tools: set[str] = field(default_factory=lambda: set(READY_SEARCHES))
     skipped: Counter[str] = field(default_factory=Counter)  # lines, by the reason
     unread: Counter[str] = field(default_factory=Counter)  # files, by the reason
     responses: int = 0  # the lines that held one
@@ -194,9 +193,7 @@ class Thread:
         if block["type"] == "mcp_tool_use":
             name = name_of(f"mcp__{block['server_name']}__{name}")
         query = (arguments.get("query") or arguments.get("pattern")) if isinstance(arguments, dict) else None
-        lookup = Lookup(
-            text_of(query) if isinstance(query, str) else "", name == SEARCH_TOOLS["regex"]["name"]
-        )
+        lookup = Lookup(text_of(query) if isinstance(query, str) else "", name)
         self._uses[block["id"]] = entry, name, lookup
         if name in self.recording.search_tools:
             entry.lookups += (lookup,)

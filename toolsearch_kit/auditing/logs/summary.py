@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
 from operator import itemgetter
-from statistics import median_low
+from statistics import median_low, mode
 from typing import Any
 
+from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.api.models import DEFAULT_MODEL, MODELS, find_model
 from toolsearch_kit.api.rules.recognise import known_words
 from toolsearch_kit.api.tokens import definition_tokens
 from toolsearch_kit.auditing.logs import average, cache_use
 from toolsearch_kit.auditing.logs.conversations import Logged, conversations
-from toolsearch_kit.auditing.logs.recording import Entry, Lookup, Recording
+from toolsearch_kit.auditing.logs.recording import READY_SEARCHES, Entry, Lookup, Recording
 from toolsearch_kit.auditing.logs.traffic import Conversation, Tokens, Toolset, list_price
 from toolsearch_kit.auditing.logs.usage import CacheLoss, Defined, Incident, LoggedQuery, Usage
 from toolsearch_kit.base.names import server_of
@@ -34,6 +35,7 @@ def summarise(recording: Recording) -> Usage:
     history = tuple(conversation for conversation, _, _ in made)
     entries = recording.entries.values()
     lookups = [lookup for entry in entries for lookup in entry.lookups]
+    searcher = mode([lookup.tool for lookup in lookups] or [""])
     billed, dollars = _bill(entries)
     mechanism, latest, catalog = _mechanism(recording), _latest(made), _catalog(recording)
     served = catalog.with_tools(tuple(tool for tool in catalog if tool.server))  # without a client's own
@@ -46,7 +48,8 @@ def summarise(recording: Recording) -> Usage:
         **totals,
         searches=len(lookups),
         empty_searches=sum(not lookup.found for lookup in lookups),
-        regex=2 * sum(lookup.regex for lookup in lookups) > len(lookups),
+        regex=searcher == SEARCH_TOOLS["regex"]["name"],
+        own_search="" if searcher in READY_SEARCHES or mechanism != "api" else searcher,
         dollars=round(dollars, 6),
         mechanism=mechanism,
         versions=tuple(sorted({e.version for e in entries} - {""}, key=version_order)),
@@ -138,11 +141,10 @@ def _catalog(recording: Recording) -> Catalog:
     """The definitions that the logs hold, each once."""
     tools = []
     for name, entry in recording.definitions.items():
-        if name not in recording.search_tools:
-            description = entry.get("description")
-            text = description if isinstance(description, str) else ""
-            options = {key: entry[key] for key in ("strict", "input_examples") if key in entry}
-            tools.append(Tool(name, text, entry.get("input_schema"), server_of(name), options))
+        description = entry.get("description")
+        text = description if isinstance(description, str) else ""
+        options = {key: entry[key] for key in ("strict", "input_examples") if key in entry}
+        tools.append(Tool(name, text, entry.get("input_schema"), server_of(name), options))
     return Catalog(tuple(tools))
 
 

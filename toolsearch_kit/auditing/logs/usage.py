@@ -88,6 +88,7 @@ class Usage(View):
     cache_losses: tuple[CacheLoss, ...]
     incidents: tuple[Incident, ...] = ()
     regex: bool = False  # whether most searches used the API's regex search
+    own_search: str = ""  # the name of the user's own search tool, if most searches used one
     workload: Workload
     measured: tuple[str, ...]
     notes: tuple[str, ...]

@@ -29,6 +29,7 @@ class MessagesApi:
 
     given: Catalog
     search: str = "bm25"  # or "regex"
+    own_search: Tool | None = None  # the user's own search tool, which then takes its place
 
     key = "api"
     is_client = False
@@ -98,8 +99,13 @@ class MessagesApi:
 
     def tools(self, kept: Collection[str], *, use_search: bool, variant: str = "") -> list[JSON]:
         """A request's `tools`."""
-        search = (variant or self.search) if use_search else None
+        search = self.search_tool(variant or self.search) if use_search else None
         return self.catalog.to_tools(search=search, keep_loaded=kept)
+
+    def search_tool(self, variant: str) -> JSON:
+        """The user's own search tool, unless the team chose the other variant."""
+        own = self.own_search if variant == self.search else None
+        return own.definition() if own else SEARCH_TOOLS[variant]
 
     def toolsets(self, kept: Collection[str], *, use_search: bool) -> list[JSON]:
         """An `mcp_toolset` entry for each server, which knows its tools by their names before any repair."""
@@ -122,7 +128,7 @@ class MessagesApi:
             return
         if not self.given:
             title = 'Add to your tools, and set "defer_loading": true on those to defer'
-            yield Block(title, pretty(SEARCH_TOOLS[plan.variant]))
+            yield Block(title, pretty(self.search_tool(plan.variant)))
         if hint := service_hint(self.catalog):
             yield Block("Add to your system prompt", hint)
         if self.given and all(self.given.servers):

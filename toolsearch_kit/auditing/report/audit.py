@@ -148,8 +148,9 @@ class Audit(Findings, View):
             state, value = ("on", "true") if self.use_search else ("off", "false")
             return f"{state}, with ENABLE_TOOL_SEARCH={value}"
         variant = self.plan.variant
-        name = "BM25" if variant == "bm25" else variant
-        return f"on, with {name} ({SEARCH_TOOLS[variant]['type']})" if self.use_search else "off"
+        tool, name = self._for_the_api[0].search_tool(variant), "BM25" if variant == "bm25" else variant
+        search = f"{name} ({tool['type']})" if tool == SEARCH_TOOLS[variant] else f"your own {tool['name']}"
+        return f"on, with {search}" if self.use_search else "off"
 
     def page(self, *, reason: str = "") -> str:
         """The report as one HTML page. `reason` is the team's reason for its choice."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isclose
 from typing import Any
 
 from toolsearch_kit.auditing.logs.usage import Usage
@@ -15,7 +16,7 @@ from toolsearch_kit.auditing.report.replay import Replay
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.auditing.report.setup import OFF, ON, REGEX, Bill, Plan, Setup
 from toolsearch_kit.auditing.report.steps import Step, steps
-from toolsearch_kit.auditing.report.verdict import Bills, Verdict, decide
+from toolsearch_kit.auditing.report.verdict import WORTH, Bills, Verdict, decide
 from toolsearch_kit.auditing.report.weights import Weights, estimated_weights
 from toolsearch_kit.auditing.report.what_if import WhatIf
 from toolsearch_kit.tools.catalog.catalog import Catalog
@@ -60,9 +61,14 @@ class Findings:
     def what_if(self) -> WhatIf:
         return WhatIf(self.scenario, self.counted and self.counted.sizes)
 
-    @property
+    @cached_property
     def bills(self) -> Bills:
-        return self.replay if self.replay and self.scenario.replays else self.what_if
+        """What the advice is priced on. A replay gets today's tools, if the logged ones differ enough."""
+        if not ((logged := self.replay) and self.scenario.replays):
+            return self.what_if
+        today = Replay(self.scenario, logged.logs, as_today=True)
+        pairs = ((logged.bill(each), today.bill(each)) for each in (Setup(search=False), Setup(search=True)))
+        return logged if all(isclose(a.dollars, b.dollars, rel_tol=WORTH) for a, b in pairs) else today
 
     # What follows from them
 

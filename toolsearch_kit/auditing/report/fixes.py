@@ -10,7 +10,7 @@ from toolsearch_kit.offline.agent.rules import CACHE_KEPT_FROM, loses_cache, rel
 
 COMPARE = "tk.explain_cache_miss(before, after) finds the first difference between two requests."
 API_CACHE = {
-    cache_use.PAUSE: 'If the pauses are mostly under an hour, give the cache markers "ttl": "1h".',
+    cache_use.PAUSE: "",
     cache_use.SEARCH: "Leave a tool deferred after it is found, and do not add it to the loaded tools.",
     cache_use.MODEL: "Each model has a cache of its own, so use one model in a conversation.",
     cache_use.TOOLS: "Send the same loaded tools, in the same order, in every request.",
@@ -39,10 +39,7 @@ WAYS = {
 }
 
 CACHE = {
-    cache_use.PAUSE: (
-        "After a long break, {start_again} unless you need the old one. For pauses under an hour, "
-        "CLAUDE_CODE_PROMPT_CACHE_TTL=1h keeps the cache (from 2.1.242), but each write costs more."
-    ),
+    cache_use.PAUSE: "After a long break, {start_again} unless you need the old one.",
     cache_use.SEARCH: f"Some older versions of Claude Code do this. Use {CACHE_KEPT_FROM} or later.",
     cache_use.MODEL: "Each model has a cache of its own, so choose the model before you start.",
     cache_use.TOOLS: "Switch servers and plugins on or off before a conversation, not during it.",
@@ -51,6 +48,7 @@ CACHE = {
     cache_use.THINKING: "Newer models keep their thinking, and the cache with it.",
     cache_use.MESSAGES: "The client does this when it compacts, and when it drops the oldest of many images.",
 }
+ONE_HOUR = {"api": '"ttl": "1h" on the markers', "client": "CLAUDE_CODE_PROMPT_CACHE_TTL=1h (from 2.1.242)"}
 SEARCH_OFF = (
     "Look for ENABLE_TOOL_SEARCH set to false or auto, for CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, and for a "
     "rule that denies ToolSearch. Behind a gateway, versions before 2.1.304 need ENABLE_TOOL_SEARCH=true, "

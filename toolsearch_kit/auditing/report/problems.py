@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.logs import cache_use
-from toolsearch_kit.auditing.logs.usage import Incident, Usage
+from toolsearch_kit.auditing.logs.traffic import list_price, priced_as
+from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident, Usage
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.replay import Replay
 from toolsearch_kit.auditing.report.setup import Setup
+from toolsearch_kit.auditing.report.verdict import LEAST_GAP
 from toolsearch_kit.base.render.html import dollars, plural
 
 # Waste is a problem when it is this share of the bill. The second is for normal waste, as after a pause.
@@ -59,11 +61,25 @@ def _cache_losses(logs: Usage) -> Iterator[Problem]:
         if loss.dollars < (NOTABLE_IF_NORMAL if loss.cause in cache_use.NORMAL else NOTABLE) * logs.dollars:
             continue
         fix = fixes.for_cache(logs.mechanism, loss.cause, logs.versions[-1] if logs.versions else "")
+        if loss.cause == cache_use.PAUSE:
+            fix = f"{fix} {_longer_cache(logs, loss)}".strip()
         times = "once" if loss.times == 1 else f"{loss.times:,} times"
         lost = f"The cache was lost {times} {loss.cause}{_when(loss.last)}"
         yield Problem(
             "cache-lost", loss.times, loss.dollars, f"{lost}, which cost {dollars(loss.dollars)}. {fix}"
         )
+
+
+def _longer_cache(logs: Usage, loss: CacheLoss) -> str:
+    """Whether a cache of one hour would help with pauses. Each write to it costs more."""
+    if logs.workload.cache_ttl == "1h":
+        return "The cache already lasts an hour, which is the most."
+    prices, written = priced_as(logs.model).prices, logs.tokens["cache_creation_input_tokens"] - loss.tokens
+    extra = max(written, 0) * (prices.cache_write_1h - prices.cache_write_5m) / 1e6
+    how = fixes.ONE_HOUR["api" if logs.mechanism == "api" else "client"]
+    return (
+        f"For pauses under an hour, {how} keeps the cache, but other writes then cost {dollars(extra)} more."
+    )
 
 
 def _ignored_deferral(replay: Replay) -> Iterator[Problem]:
@@ -85,7 +101,8 @@ def _search_off(replay: Replay) -> Iterator[Problem]:
         return
     off = [conversation for conversation in logs.history if conversation.tools.search_on is False]
     cost = -replay.difference(off, Setup(search=True)).dollars
-    if cost > 0:
+    paid = sum(list_price(request.model, request.tokens) for each in off for request in each.requests)
+    if cost > LEAST_GAP * paid:
         text = f"Tool search was off, although it is on by default. That cost about {dollars(cost)}."
         count = sum(len(conversation.requests) for conversation in off)
         yield Problem("search-off", count, cost, f"{text} {fixes.SEARCH_OFF}")

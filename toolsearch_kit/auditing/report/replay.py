@@ -2,24 +2,20 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 from typing import Any
 
-from toolsearch_kit.api.limits import DEFAULT_RESULTS
-from toolsearch_kit.api.models import Model
-from toolsearch_kit.api.tokens import FRAMING
 from toolsearch_kit.auditing.logs import cache_use
 from toolsearch_kit.auditing.logs.traffic import (
     TYPICAL_TOOL_TOKENS,
     Conversation,
     Request,
-    Toolset,
     outlasts,
     priced_as,
-    search_overhead,
 )
 from toolsearch_kit.auditing.logs.usage import Usage
+from toolsearch_kit.auditing.report.changes import Changes
 from toolsearch_kit.auditing.report.inputs import DIALS, FROM_A_TRIAL
 from toolsearch_kit.auditing.report.rerun import Change, Rerun
 from toolsearch_kit.auditing.report.scenario import Scenario
@@ -29,23 +25,25 @@ from toolsearch_kit.base.render.html import dollars
 # What logs may not show, with its plausible range and the words that say so.
 ASSUMPTIONS = {
     "tool_tokens": (DIALS["tool_tokens"].plausible, "Some definitions' sizes are assumed"),
-    "found": (range(3, 9), "The logs do not show how many tools a search finds"),
+    "found": (range(3, 9), "A search is assumed to find 3 to 8 tools"),
 }
 NOTICEABLE = 0.1  # a forecast that differs by this share from the logged period gets its own sentence
 LEAST_NEEDS = 2  # conversations that searched for a tool, before it is worth keeping loaded
 
 
 class Replay:
-    """Prices set-ups over the whole logged period."""
+    """Prices set-ups over the whole logged period: with the logged tools, or `as_today` with today's."""
 
-    def __init__(self, scenario: Scenario, logs: Usage) -> None:
+    def __init__(self, scenario: Scenario, logs: Usage, *, as_today: bool = False) -> None:
         self.scenario, self.logs = scenario, logs
+        self.changes = Changes(scenario, logs, as_today=as_today)
         self.bill = cache(self._bill)
-        self._sizes = cache(scenario.sizes)
-        self._finds = cache(self._search)
+        self._usual = {"tool_tokens": TYPICAL_TOOL_TOKENS, "found": max(round(logs.workload.found), 1)}
         # A client selects tools by name, so only sizes are assumed. The API's logs mostly hold the sizes.
         self._assumed = "tool_tokens" if scenario.mechanism.is_client or scenario.unsized else "found"
         self._range, self.caveat = ASSUMPTIONS[self._assumed]
+        if self._assumed in logs.measured:
+            self._range = [self._usual[self._assumed]]
 
     @property
     def per_month(self) -> float | None:
@@ -69,7 +67,7 @@ class Replay:
         """A bill or a saving in words, for the logged requests and for those to come."""
         text = f"{dollars(bill.dollars)} in the logged period"
         if abs(bill.luck) > NOTICEABLE * bill.dollars:
-            text += f". Later traffic will call other tools too, so expect {dollars(bill.expected)} next time"
+            text += f". Later traffic may call other tools, so expect {dollars(bill.expected)} next time"
         return (
             f"{text}, or about {dollars(bill.expected * rate)} a month" if (rate := self.per_month) else text
         )
@@ -79,10 +77,11 @@ class Replay:
         total = self.logs.dollars + extra.dollars
         if not (setup.load and self.scenario.replays and self.scenario.chosen is None):
             return Bill(total, extra.fits)
-        # One need of each chosen tool is only how it came to be chosen, and says nothing about new traffic.
+        # About one need of each tool is only how it came to be chosen, unless every conversation needs it.
         needs = [self._needs(tools) for tools in self.scenario.groups if tools & setup.load]
         saved = self.bill(setup._replace(load=frozenset()), **assumed).dollars - total
-        return Bill(total, extra.fits, luck=max(saved, 0) * len(needs) / sum(needs))
+        by_chance = sum(need < len(self.logs.history) for need in needs)
+        return Bill(total, extra.fits, luck=max(saved, 0) * by_chance / sum(needs))
 
     def savings(self, before: Setup, after: Setup) -> tuple[float, float]:
         """What a change saves at each end of the range of what is assumed."""
@@ -115,17 +114,8 @@ class Replay:
                 f"Search is cheaper only if {DIALS[key].condition(bound, tipping)}. {settle}", key, tipping
             )
 
-    def difference(
-        self,
-        conversations: Iterable[Conversation],
-        setup: Setup,
-        tool_tokens: float = TYPICAL_TOOL_TOKENS,
-        found: int = DEFAULT_RESULTS,
-    ) -> Bill:
-        """How much more these conversations would have cost than they did.
-
-        `tool_tokens` is the size of each unknown definition, and each added search finds `found` tools.
-        """
+    def difference(self, conversations: Iterable[Conversation], setup: Setup, **assumed: Any) -> Bill:
+        """How much more these conversations would have cost than they did."""
         total, fits = 0.0, True
         changes: dict[tuple[object, ...], Change | None] = {}
         for conversation in conversations:
@@ -134,82 +124,11 @@ class Replay:
                 continue  # nothing is known that would differ
             key = id(conversation.tools), conversation.client, conversation.ignored, model.id
             if key not in changes:
-                changes[key] = self._change(conversation, model, setup, tool_tokens, found)
+                changes[key] = self.changes.of(conversation, model, setup, **self._usual | assumed)
             if change := changes[key]:
                 extra = Rerun(conversation, change, partial(self._was_warm, conversation.ttl)).difference()
                 total, fits = total + extra.dollars, fits and extra.fits
         return Bill(total, fits)
-
-    def _tools(self, conversation: Conversation) -> Toolset:
-        """A conversation's tools as they were billed. The given catalog fills in those that its log lacks."""
-        logged, scenario = conversation.tools, self.scenario
-        if conversation.ignored:
-            return Toolset(False, loaded=logged.deferred + logged.loaded)
-        named = set(map(scenario.name, logged.deferred + logged.loaded))
-        missing = tuple(name for name in scenario.catalog.names if name not in named)
-        if not scenario.evidence.catalog:
-            missing = ()
-        if not logged.search_on:
-            built_in = scenario.mechanism.built_in_tools if conversation.client else 0
-            return logged if logged.counted else Toolset(False, (), logged.loaded + missing, built_in)
-        # A client's log names only those loaded tools that were called.
-        loaded = tuple(name for name in missing if conversation.client and name in scenario.loaded_today)
-        deferred = tuple(name for name in missing if name not in scenario.loaded_today)
-        if logged.counted and len(deferred) > logged.unnamed:
-            deferred = ()  # the catalog has tools that this conversation did not have
-        unnamed = max(logged.unnamed - len(deferred), 0)
-        return Toolset(True, logged.deferred + deferred, logged.loaded + loaded, unnamed)
-
-    def _change(
-        self, talk: Conversation, model: Model, setup: Setup, assumed: float, most_found: int
-    ) -> Change | None:
-        """What a set-up changes in one conversation's tools, or None if it changes nothing."""
-        old, name, sizes = self._tools(talk), self.scenario.name, self._sizes(model)
-        meant = old if old.search_on else talk.tools  # they differ where a gateway ignored the deferral
-        stay = setup.keeps_loaded(frozenset(map(name, meant.loaded if meant.search_on else ())))
-        remaining = [tool for tool in old.deferred + old.loaded if name(tool) not in setup.gone]
-        deferred = frozenset(tool for tool in remaining if setup.search and name(tool) not in stay)
-        loaded = tuple(tool for tool in remaining if tool not in deferred)
-        # A client sends its search tool only while some tool is deferred.
-        searchable = old.unnamed or (deferred if talk.client else remaining)
-        new = Toolset(setup.search and bool(searchable), tuple(deferred), loaded, old.unnamed)
-
-        def tokens(tools: Iterable[str], slimmer: Mapping[str, float]) -> float:
-            return sum(sizes.get(name(tool), assumed) * slimmer.get(name(tool), 1) for tool in tools)
-
-        def prefix(tools: Toolset, slimmer: Mapping[str, float]) -> float:
-            if not tools.search_on:
-                return tokens(tools.loaded, slimmer) + tools.unnamed * assumed
-            return tokens(tools.loaded, slimmer) + search_overhead(model, client=talk.client)
-
-        def finds(tool: str) -> Sequence[str]:
-            """A client selects the tool by its name. On the API, a search finds its neighbours too."""
-            spelled = {} if talk.client else {name(each): each for each in deferred - {tool}}
-            near = [spelled[each] for each in self._finds(name(tool)) if each in spelled] if spelled else []
-            return [tool, *near][:most_found]
-
-        slimmer = self.scenario.slimmer if setup.slim else {}
-        growth, framing = prefix(new, slimmer) - prefix(old, {}), FRAMING[model.tokenizer].search_result
-        if not (growth or slimmer) and deferred == set(old.deferred):
-            return None
-        return Change(
-            search=setup.search,
-            prefix=growth,
-            names=new.name_tokens - old.name_tokens if talk.client else 0,
-            deferred=deferred,
-            newly_deferred=deferred.intersection(old.loaded),
-            finds=cache(finds),
-            old_result=lambda found: framing + tokens(found, {}),
-            new_result=lambda found: framing + tokens(found, slimmer),
-        )
-
-    def _search(self, name: str) -> Sequence[str]:
-        """What the kit's BM25 finds for a tool's name, best first."""
-        catalog, own_name = self.scenario.catalog, self.scenario.name
-        for logged in self.logs.defined:
-            if logged.finds and own_name(logged.name) == name:
-                return list(map(own_name, logged.finds))
-        return catalog.search(name, limit=2 * DEFAULT_RESULTS).names if name in catalog else ()
 
     def _was_warm(self, ttl: str | None, request: Request) -> bool:
         """Whether another request to the same model came within the cache's lifetime."""

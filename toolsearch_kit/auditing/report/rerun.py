@@ -17,7 +17,8 @@ from toolsearch_kit.auditing.logs.traffic import Conversation, Prompt, Request, 
 from toolsearch_kit.auditing.report.setup import Bill
 
 SEARCH_OUTPUT = 160  # the most tokens that a pass is taken to write for a search, thinking included
-MOST_OF_A_PROMPT = 0.9  # the largest share of a prompt that is taken to be definitions
+# The largest share of a prompt that is taken to be definitions. A client has a long prompt of its own.
+MOST_IN_A_CLIENT, MOST_ON_THE_API = 0.9, 0.99
 
 Size = Callable[[Iterable[str]], float]
 
@@ -46,7 +47,8 @@ class Rerun:
         self.talk, self.change, self.was_warm = talk, change, was_warm
         first = talk.requests[0].first_prompt()
         self.opening = first.size
-        self.prefix = max(change.prefix, -MOST_OF_A_PROMPT * self.opening)
+        most = MOST_IN_A_CLIENT if talk.client else MOST_ON_THE_API
+        self.prefix = max(change.prefix, -most * self.opening)
         # Places in the logged prompts, with the tokens added there.
         self.edits = [(0.0, self.prefix), (max(first.cached - 1, 0), change.names)]
         self.hidden = set(change.newly_deferred)

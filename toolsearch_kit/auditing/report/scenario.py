@@ -43,15 +43,18 @@ class Scenario:
     def supposing(self, **changes: Any) -> "Scenario":
         """The same tools and logs with other traffic. The slow work on the tools is not done again."""
         other = replace(self, evidence=replace(self.evidence, **changes))
-        vars(other).update(mechanism=self.mechanism, names=self.names)
+        vars(other).update(given=self.given, mechanism=self.mechanism, names=self.names)
         return other
 
     # The tools
 
-    @property
+    @cached_property
     def given(self) -> Catalog:
-        """The definitions as they came: those that the user gave, or else those that the logs hold."""
-        return self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
+        """The definitions that the user gave, or else those that the logs hold, without a search tool."""
+        catalog = self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
+        if not (self.logs and self.logs.own_search):
+            return catalog
+        return replace(catalog, tools=tuple(tool for tool in catalog if tool.name != self.logs.own_search))
 
     @cached_property
     def mechanism(self) -> MessagesApi | Client:
@@ -60,7 +63,10 @@ class Scenario:
             return Client(self.given, key, self.real_search)
         if self.real_search:
             raise ValueError("The real search is that of agent-sdk and claude-code. Choose one with --for.")
-        return MessagesApi(self.given, "regex" if self.logs and self.logs.regex else "bm25")
+        if not (logs := self.logs):
+            return MessagesApi(self.given)
+        own = (tool for tool in (*self.evidence.catalog, *logs.catalog) if tool.name == logs.own_search)
+        return MessagesApi(self.given, "regex" if logs.regex else "bm25", next(own, None))
 
     @property
     def catalog(self) -> Catalog:
@@ -191,6 +197,21 @@ class Scenario:
             whole = (tools for tools in self.servers.values() if tools & loaded and not tools & deferred)
             loaded = loaded.union(*whole)
         return loaded | self.mechanism.marked
+
+    @cached_property
+    def added(self) -> tuple[str, ...]:
+        """The given tools that no logged conversation had, where the logs name all of theirs."""
+        if not (self.logs and self._logged.counted) or self._logged.unnamed:
+            return ()
+        logged = {*map(self.name, self.logs.offered), *self.loaded_today}
+        return tuple(name for name in self.catalog.names if name not in logged)
+
+    @cached_property
+    def removed(self) -> tuple[str, ...]:
+        """Today's logged tools that are neither called nor given. A client's catalog may be only a part."""
+        if self.mechanism.is_client or not self.evidence.catalog:
+            return ()
+        return tuple(sorted(self.present.difference(self.catalog.names, self.calls)))
 
     def to_mark(self, load: frozenset[str]) -> frozenset[str]:
         """The tools to mark so that `load` stays loaded. A client marks whole servers if it can."""

@@ -80,10 +80,11 @@ def _effect(
     if verdict.too_little or (only_loads and not (scenario.calls or scenario.logs)):
         return None, "That is your choice, and too few calls are known to price it."
     saving = old.dollars - new.dollars
-    if saving < 0:
-        return saving, f"That is your choice, and it costs {bills.amount(Bill(-saving))}."
-    text = f"This saves {bills.amount(Bill(saving, luck=old.luck - new.luck))}."
     low, high = sorted(bills.savings(before, after))
+    if saving < 0:
+        text = f"That is your choice, and it costs {bills.amount(Bill(-saving))}."
+        return saving, f"{text} {bills.caveat}." if high - low > 0.2 * -saving else text
+    text = f"This saves {bills.amount(Bill(saving, luck=old.luck - new.luck))}."
     if high - low > 0.2 * saving:
         text += f" {bills.caveat}, so the {dollars(saving)} may be {dollars(low)} to {dollars(high)}."
     return saving, text

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isclose
 
 from toolsearch_kit.auditing.logs.usage import MECHANISMS, Usage
 from toolsearch_kit.auditing.report.baseline import Comparison
@@ -13,6 +14,7 @@ from toolsearch_kit.auditing.report.verdict import WORTH
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.words import listed
+from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
 OTHER_COSTS = (
     "The bills leave out that a search takes time (1.5 to 3 seconds in public tests), and can lower accuracy."
@@ -113,20 +115,23 @@ def reasons(report: Findings) -> Iterator[str]:
 
 
 def _replayed(report: Findings) -> Iterator[str]:
-    bills, decision = report.bills, report.decision
+    bills, decision, scenario = report.bills, report.decision, report.scenario
     loaded, search = report.both_bills
     if not loaded.fits:
         yield "With everything loaded, the same requests do not fit the context window."
         return
-    kept = " and the busiest tools loaded" if report.as_run.load and report.scenario.chosen is None else ""
+    kept = " and the busiest tools loaded" if report.as_run.load and scenario.chosen is None else ""
     yield (
         f"Replayed both ways, the same requests cost {dollars(search.dollars)} with search{kept}, "
         f"and {dollars(loaded.dollars)} with everything loaded."
     )
+    if dollars(search.expected) != dollars(search.dollars):
+        yield f"Later traffic may call other tools, so expect {dollars(search.expected)} with search."
     low, high = sorted(bills.savings(Setup(search=False), report.as_run))
     if high - low > WORTH * search.dollars:
         yield f"{bills.caveat}, so search {_gain(low, high)}."
-        if report.scenario.unsized and not (report.scenario.evidence.catalog or decision.doubts):
+        can_give = [name for name in scenario.unsized if name not in DEFERRED_BUILT_INS]
+        if can_give and not (scenario.evidence.catalog or decision.doubts):
             yield "With your tools' definitions, the audit may find more to change."
     if decision.use_search and not decision.doubts and loaded.dollars < search.dollars:
         yield "Search is cheaper once you make the fixes and changes in this report."
@@ -175,8 +180,7 @@ def _today(report: Findings) -> Iterator[str]:
         f"{plural(logs.requests, 'request')} in {plural(logs.conversations, 'conversation')} cost "
         f"{dollars(logs.dollars)} at list prices{' (simulated)' if logs.simulated else ''}."
     )
-    if report.replay and (factor := report.replay.per_month):
-        yield f"That is about {dollars(logs.dollars * factor)} a month."
+    yield from _with_todays_set_up(report, logs)
     lost = sum(loss.dollars for loss in logs.cache_losses)
     named = max((each.dollars or 0 for each in report.problems if each.kind == "cache-lost"), default=0)
     if lost - named > WORTH * logs.dollars:  # or else one problem says nearly the same
@@ -186,6 +190,22 @@ def _today(report: Findings) -> Iterator[str]:
             yield f"Of that, {dollars(rest)} has small or normal causes, such as pauses."
     if scenario.evidence.catalog:
         yield f"You gave {given}."
+    if logs.today.search_on is not None and scenario.on_today is None:
+        default = "on" if scenario.today.search else "off"
+        yield f"The rest is for a move to {MECHANISMS[report.mechanism]}, where search starts {default}."
+
+
+def _with_todays_set_up(report: Findings, logs: Usage) -> Iterator[str]:
+    """The bill that the savings are taken from, if it is not the real one, and that of a month."""
+    scenario, rate = report.scenario, report.replay and report.replay.per_month
+    # A deferral that was ignored changes this bill too, and is reported as a problem.
+    if scenario.replays and not (report.decision.too_little or any(each.ignored for each in logs.history)):
+        bill = report.bills.bill(scenario.today)
+        if not isclose(bill.dollars, logs.dollars, rel_tol=WORTH):
+            yield f"Your tools or settings have changed. With today's, they cost {report.bills.amount(bill)}."
+            return
+    if rate:
+        yield f"That is about {dollars(logs.dollars * rate)} a month."
 
 
 def _set_up(logs: Usage) -> str:
@@ -198,7 +218,10 @@ def _set_up(logs: Usage) -> str:
     if not today.search_on:
         if logs.mechanism == "api":
             return f"{ran} and {plural(len(today.loaded), 'tool')}."
-        return f"{ran} and {plural(sum(bool(server_of(name)) for name in today.loaded), 'MCP tool')}."
+        served = sum(bool(server_of(name)) for name in today.loaded)
+        own = len(today.loaded) - served
+        more = f" Search would also defer {plural(own, 'built-in tool')}." if own else ""
+        return f"{ran} and {plural(served, 'MCP tool')}.{more}"
     loaded = today.loaded if logs.mechanism == "api" else today.loaded_servers
     kept = f", and {listed(loaded, 5)} {'stay' if loaded[1:] else 'stays'} loaded" if loaded else ""
     return f"{ran}: {plural(logs.typical_deferred, 'tool is', 'tools are')} deferred{kept}."
@@ -221,10 +244,11 @@ def _notes(report: Findings) -> Iterator[str]:
     evidence, catalog = scenario.evidence, report.catalog
     if logs and evidence.catalog and logs.calls and not any(name in catalog for name in scenario.calls):
         yield "The logs show no call to any of the given tools. Are they the logs of the same agent?"
-    elif logs and scenario.replays and logs.today.counted and not logs.today.unnamed:
-        logged = {*map(scenario.name, logs.offered), *scenario.loaded_today}
-        if new := [name for name in catalog.names if name not in logged]:
-            yield f"The replay leaves out {listed(new, 2)}, which the logs do not have."
+    if scenario.replays and report.bills is not report.replay:
+        if scenario.added:
+            yield f"The replay adds {listed(scenario.added, 2)}, which you gave and the logs do not have."
+        if scenario.removed:
+            yield f"The replay leaves out {listed(scenario.removed, 2)}, which you did not give."
     if logs and not scenario.replays and not report.decision.too_little:
         why = "This is a what-if" if logs.history else "This summary of logs has no requests to replay"
         yield f"{why}, so the bills are estimates for the logs' average conversation on {scenario.model.id}."
