@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-# What editors, PowerShell and Excel write. With more candidates, chardet misreads more short files.
+# What editors, PowerShell and Excel write on Windows. With all that it knows, chardet misreads short files.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp932", "cp1251", "gb18030", "cp949", "big5"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "gb18030", "cp949", "big5"),
 )
 SAMPLE_BYTES, BLOCK_BYTES = 200_000, 1_024
 # ASCII is the same in most encodings, so the sample keeps only the start of each long run of it.
@@ -35,7 +36,7 @@ def encoding_of(file: IO[bytes], *, ignore: bytes = b"") -> str:
     file.seek(0)
     sample = re.sub(ignore, b"", sample) if ignore else sample
     found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS, compat_names=False)
-    return found["encoding"] or "utf-8"
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 def decode(data: bytes) -> str:

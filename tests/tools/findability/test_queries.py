@@ -95,6 +95,7 @@ def test_any_query_survives_a_spreadsheet(text, delimiter):
             b"query,expected,\nrain,a,\nsnow,a,b\n",
             "line 3 may have a tool in a column with no heading",
         ),
+        ("q.csv", b"query,expected\nrain,a\n#NAME?,b\n", "line 3 holds the spreadsheet's error"),
         ("q.csv", b"query,expected\nrain,a\nsnow,\n", "line 3 names no tool"),
         ("q.jsonl", b'{"query": "a", "expected": "b"}\n{"query": }', "line 2, column 11: not valid JSON"),
         ("q.jsonl", b'\n\n{"expected": "b"}', "line 3 has no text"),

@@ -25,6 +25,7 @@ COLUMNS = {
 }
 BLANK = "(write here what someone would search for)"
 FORMULA = r"'*\s*[-=+@]"  # a spreadsheet runs a cell that starts so, unless an apostrophe comes first
+SHEET_ERROR = r"#(N/A|[A-Z/0]+[?!])"  # such as #NAME?, where a query that starts with "+" was run
 EXAMPLE = '{"query": "post in a channel", "expected": ["slack_post_message"]}'
 
 
@@ -101,6 +102,8 @@ def _read_row(headings: tuple[str, ...], cells: Sequence[Any], *, place: str) ->
         raise ValueError(f"{place}: {doubt}") from None
     if not (queries and isinstance(queries[0], str) and queries[0].strip()):
         raise ValueError(f'{place} has no text under "query".')
+    if re.fullmatch(SHEET_ERROR, queries[0].strip()):
+        raise ValueError(f"{place} holds the spreadsheet's error {queries[0].strip()} in place of a query.")
     names = tuple(dict.fromkeys(name for cell in tools if cell for name in _tool_names(cell, place)))
     if not names:
         raise ValueError(f'{place} names no tool under "expected".')
