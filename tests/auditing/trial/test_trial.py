@@ -70,7 +70,8 @@ def log(tmp_path, monkeypatch):
         (RIGHT, "right", "right"),
         ([[tk.Say("I cannot know.")]], "not_chosen", "never_searched"),
         ([[tk.Search("traffic")], [TRAFFIC]], "not_chosen", "not_found"),
-        ([[tk.Search("weather", error="unavailable")], [tk.Say("Sorry.")]], "not_chosen", "not_found"),
+        ([[tk.Search("weather", error="unavailable")], [tk.Say("Sorry.")]], "not_chosen", "failed"),
+        ([[tk.Search("weather", error="invalid_tool_input")], [tk.Say("No.")]], "not_chosen", "not_found"),
         ([[tk.Search("weather")], [tk.Say("Where?")]], "not_chosen", "not_chosen"),
         ([[tk.Search("weather")], [tk.Search("traffic")], [TRAFFIC, WEATHER]], "not_chosen", "not_chosen"),
         ([[tk.Say("word " * 5_000)]], "failed", "failed"),
@@ -131,7 +132,7 @@ def test_the_statistics_give_the_textbook_values():
 
 @pytest.mark.parametrize(("count", "better"), [(5, None), (6, "loaded")])
 def test_a_difference_needs_six_tasks(count, better):
-    api = Api([[tk.Search("weather", error="unavailable")], [tk.Say("Sorry.")]])
+    api = Api([[tk.Search("snow")], [tk.Say("Sorry.")]])
     loaded = tk.Emulator([[WEATHER]])
     searching = api.handle
     api.handle = lambda request: (searching if b"defer_loading" in request.content else loaded._handle)(
@@ -162,6 +163,18 @@ def test_a_failed_request_is_not_retried_and_a_second_run_sends_only_that(log, f
     assert "made-up-key" not in str(result) + log.read_text()
     assert api.trial(log=log).complete
     assert api.received == 7
+
+
+@pytest.mark.parametrize(
+    "script", [[[tk.Search("weather", error="unavailable")], [tk.Say("Sorry.")]], [[tk.Search("snow")]] * 40]
+)
+def test_a_task_whose_searches_failed_is_put_again_and_both_tries_are_paid_for(log, script):
+    first = Api(script).trial(1, log=log)
+    assert (counts(first, "failed"), first.complete) == ([0, 1, 1], False)
+    api = Api()
+    second = api.trial(1, log=log)
+    assert (counts(second, "right")[1:], api.received) == ([1, 1], 2)
+    assert spent(first) < spent(second) == spent(Api().trial(1, log=log, budget=0))
 
 
 def test_it_gives_up_when_everything_fails():

@@ -6,8 +6,10 @@ from toolsearch_kit.api.context import referenced_names
 from toolsearch_kit.auditing.trial.log import Answer
 from toolsearch_kit.auditing.trial.setups import Setup, content_of
 from toolsearch_kit.base.render.words import listed
+from toolsearch_kit.base.tool import JSON
 
 OUTCOMES = ("right", "never_searched", "not_found", "not_chosen", "failed")
+OUTAGES = ("unavailable", "too_many_requests")  # errors of a search that the model's query did not cause
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,8 @@ def judge(setup: Setup, task: str, expected: tuple[str, ...], answers: list[Answ
     found = tuple(dict.fromkeys(name for block in results for name in referenced_names(block)))
     tools = setup.shared["tools"]
     seen = {*found, *(tool["name"] for tool in tools if not tool.get("defer_loading"))}
-    if not (error or called) and (stop := replies[-1].get("stop_reason")) in ("max_tokens", "refusal"):
-        error = f"The reply stopped with {stop} before any call."
 
-    if error:
+    if error := error or failure(answers):
         outcome = "failed"
     elif called in expected:
         outcome = "right"
@@ -54,7 +54,24 @@ def judge(setup: Setup, task: str, expected: tuple[str, ...], answers: list[Answ
         outcome = "not_chosen"
     else:
         outcome = "not_found" if results else "never_searched"
-    if codes := [code for block in results if (code := block["content"].get("error_code"))]:
-        error = error or f"A search ended with {codes[-1]}."
+    if not error and (codes := _search_errors(content)):
+        error = f"A search ended with {codes[-1]}."
     seconds, cost = sum(answer.seconds for answer in answers), sum(map(setup.dollars, replies))
     return Attempt(task, expected, outcome, called, searches, found, error, seconds, cost)
+
+
+def failure(answers: list[Answer]) -> str:
+    """Why these answers show no choice by the model, if they do not."""
+    content, stop = content_of(answers), answers[-1].response.get("stop_reason")
+    if outages := [code for code in _search_errors(content) if code in OUTAGES]:
+        return f"A search ended with {outages[-1]}."
+    if stop in ("max_tokens", "refusal", "pause_turn") and all(
+        block["type"] != "tool_use" for block in content
+    ):
+        return f"The reply stopped with {stop} before any call."
+    return ""
+
+
+def _search_errors(content: list[JSON]) -> list[str]:
+    results = (block["content"] for block in content if block["type"] == "tool_search_tool_result")
+    return [result["error_code"] for result in results if "error_code" in result]

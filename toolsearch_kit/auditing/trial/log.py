@@ -1,6 +1,7 @@
 """A trial's log: each request with its response, one pair on a line, as `read_logs` reads them."""
 
 import json
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -22,7 +23,7 @@ class Answer(NamedTuple):
 
 
 class Log:
-    """Saved answers. Each one's key is a digest of its address and request, so no other request gets it."""
+    """Saved answers. Their key is a digest of the address, the set-up and the task, so no other gets them."""
 
     def __init__(self, path: File | None, address: str) -> None:
         self.address = address.rstrip("/")
@@ -31,7 +32,7 @@ class Log:
         self.path = (
             None if path is None and self.offline else output_path(DEFAULT_LOG if path is None else path)
         )
-        self._answers: dict[str, Answer] = {}
+        self._tries: defaultdict[str, list[list[Answer]]] = defaultdict(list)
         if self.path and self.path.exists() and not (self.path.is_file() and self._read(self.path)):
             raise ValueError(f"{path} holds something other than the log of a trial. Name a new file.")
 
@@ -39,14 +40,21 @@ class Log:
         """Load the file's answers, and say whether it is the log of a trial. An empty file is one."""
         with path.open("rb") as file:
             for line in file:
-                with suppress(ValueError, KeyError, TypeError):  # a line that a crash cut short
+                with suppress(ValueError, LookupError, TypeError):  # a line that a crash cut short
                     pair = json.loads(line)
-                    self._answers[pair["trial"]] = Answer(*(pair[name] for name in Answer._fields))
+                    answer, tries = (
+                        Answer(*(pair[name] for name in Answer._fields)),
+                        self._tries[pair["trial"]],
+                    )
+                    if len(pair["request"]["messages"]) == 1:  # or else it continues a paused turn
+                        tries.append([])
+                    tries[-1].append(answer)
             file.seek(0)
-            return bool(self._answers) or START.startswith(file.read(len(START)))
+            return bool(self._tries) or START.startswith(file.read(len(START)))
 
-    def find(self, setup_digest: str, request: JSON) -> Answer | None:
-        return self._answers.get(self._key(setup_digest, request))
+    def tries(self, setup_digest: str, request: JSON) -> list[list[Answer]]:
+        """The answers from each time that this request's task was put, the latest last."""
+        return self._tries[self._key(setup_digest, request)]
 
     def prepare(self) -> None:
         """Make the file, so that one that cannot be written fails before any request is paid for."""
@@ -63,7 +71,7 @@ class Log:
             add_to_log(self.path, json.dumps(pair | answer._asdict()))
 
     def _key(self, setup_digest: str, request: JSON) -> str:
-        return digest([self.address, setup_digest, request["messages"]])
+        return digest([self.address, setup_digest, request["messages"][0]["content"]])
 
 
 def digest(value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from toolsearch_kit.api.models import DEFAULT_MODEL, find_model
-from toolsearch_kit.auditing.trial.judging import Attempt, judge
+from toolsearch_kit.auditing.trial.judging import Attempt, failure, judge
 from toolsearch_kit.auditing.trial.log import Answer, Log
 from toolsearch_kit.auditing.trial.result import Trial
 from toolsearch_kit.auditing.trial.setups import MOST_EXPENSIVE, SEARCHES, Setup, three_setups
@@ -85,12 +85,9 @@ class Plan:
                 f"in the kit's table, those of {MOST_EXPENSIVE.id}."
             )
 
+        self.spent = dict.fromkeys(SEARCHES, 0.0)
         self.answers = {
             setup: {task: self._logged(setup, task) for task in self.tasks} for setup in self.setups
-        }
-        self.spent = {
-            setup.name: sum(setup.dollars(each.response) for answers in by_task.values() for each in answers)
-            for setup, by_task in self.answers.items()
         }
         self.held = 0.0  # for requests that got no answer, and may have been billed
 
@@ -145,10 +142,11 @@ class Plan:
         return Trial(self.model, len(self.tasks), simulated, tuple(notes), tuple(rows), dict(self.spent))
 
     def _logged(self, setup: Setup, task: str) -> list[Answer]:
-        answers: list[Answer] = []
-        while _unfinished(answers) and (answer := self.log.find(setup.digest, setup.request(task, answers))):
-            answers.append(answer)
-        return answers
+        """Count what the task has cost. Give its latest answers, or none if it must be put again."""
+        tries = self.log.tries(setup.digest, setup.request(task, []))
+        self.spent[setup.name] += sum(setup.dollars(each.response) for answers in tries for each in answers)
+        latest = tries[-1] if tries else []
+        return [] if not _unfinished(latest) and failure(latest) else latest
 
     def _attempt(self, client: Any, setup: Setup, task: str, stopped: str) -> Attempt:
         answers, error = self.answers[setup][task], setup.too_large
