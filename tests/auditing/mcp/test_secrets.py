@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pytest
 
 import toolsearch_kit as tk
+from toolsearch_kit.auditing.mcp.answer import read_answer
 
 
 def read(entry):
@@ -127,3 +128,12 @@ def test_words_and_tool_names_stay_unless_given_as_a_password():
     tool = {"name": "postgres_run_query_v2", "description": "Signs in with postgres.", "type": "string"}
     hidden = read(entry).servers[0].given.hide_in_tools(tool, [tool["name"]])
     assert hidden == tool | {"description": "Signs in with ***."}
+
+
+def test_a_setting_does_not_change_a_schema_that_names_it():
+    env = {"AWS_REGION": "us-east-1", "SORT_KEY": "project_id", "API_TOKEN": "blue-whale-7"}
+    (server,) = read({"command": "x", "env": env}).servers
+    schema = {"type": "object", "properties": {"project_id": {"enum": ["us-east-1", "eu-west-1"]}}}
+    listed = [{"name": "a", "description": "Uses blue-whale-7.", "inputSchema": schema}]
+    (tool,) = read_answer(server, listed, None)
+    assert (tool.input_schema, tool.description) == (schema, "Uses ***.")

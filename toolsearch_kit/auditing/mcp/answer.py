@@ -16,14 +16,18 @@ from toolsearch_kit.tools.catalog.shapes import at
 def read_answer(server: McpServer, listed: list[Any], instructions: str | None) -> Catalog:
     entries = [entry for entry in listed if _is_wanted(at(entry, "name"), server)]
     answer = [instructions, *entries]
-    hidden = server.given.hide_in_tools(answer, (str(at(entry, "name")) for entry in entries))
+    properties = (at(entry, "inputSchema.properties") for entry in entries)
+    arguments = (name for each in properties if isinstance(each, dict) for name in each)
+    hidden = server.given.hide_in_tools(answer, (str(at(entry, "name")) for entry in entries), arguments)
     read = [_read(entry, server) for entry in hidden[1:]]
     notes = [
         *server.unused,
         *once_each(((tool.name or "(no name)", fault) for tool, fault in read if fault), 10),
     ]
     if hidden != answer:
-        notes.append(f"its tools quote a value that it was given, which now reads {MASK}.")
+        notes.append(
+            f"its tools quote a value that it was given, which now reads {MASK}. Put it back to use them."
+        )
     if len(entries) < len(listed):
         notes.append(f"left out {plural(len(listed) - len(entries), 'tool')} that the config switches off.")
     return Catalog(

@@ -27,6 +27,7 @@ ORIGIN = re.compile(r"(?P<scheme>\w+://)(?:.*@)?(?P<host>[\w.-]+(?::\d+)?(?=[/?#
 
 PART = re.compile(r"""[^\s=:/\\@?#&|,;"'<>{}()\[\]]+""")
 WORD = re.compile(r"[A-Z]?[a-z_-]{0,15}|[A-Z_]{0,15}|.{0,5}", re.DOTALL)
+REGION = re.compile(r"[a-z]{2,12}(-[a-z]{2,12}){1,2}-?\d")  # such as us-east-1, which schemas often list
 SECRET_NAME = re.compile(
     r"(token|key|secret|pass(word|wd|phrase|code)?|pwd|auth(orization)?|credential|cookie|bearer"
     r"|(?<![a-z])(pat|pin|pw)|^-p$)s?(?![a-z])(?!.*(url|uri|file|path|dir|mode|type)$)",
@@ -107,16 +108,16 @@ class Given:
         shown = " ".join(chunk if is_safe(chunk) else MASK for chunk in text.split()[:40])
         return re.sub(r"\*\*\*( \*\*\*)+", MASK, shown)
 
-    def hide_in_tools(self, data: Any, names: Iterable[str]) -> Any:
+    def hide_in_tools(self, data: Any, names: Iterable[str], arguments: Iterable[str] = ()) -> Any:
         """JSON data without any given value or part of one, in any usual encoding, in keys too.
 
         The tools' `names`, a schema's own words and ordinary words must remain. But an ordinary word that was
-        given as a password is hidden where it stands alone.
+        given as a password is hidden where it stands alone, unless it is the name of one of the `arguments`.
         """
         pairs = {pair for given in self.values for form in _forms(*given) for pair in _parts(*form)}
-        spared = {*names, *STRUCTURE}
+        spared = {*names, *STRUCTURE, *filter(WORD.fullmatch, arguments)}
         words = {part for name, part in pairs if len(part) >= 4 and SECRET_NAME.search(name)} - spared
-        others = {part for _, part in pairs if not WORD.fullmatch(part)} - spared
+        others = {part for _, part in pairs if not (WORD.fullmatch(part) or REGION.fullmatch(part))} - spared
         patterns = {word: rf"(?<!\w){re.escape(word)}(?!\w)" for word in words}
         patterns |= {form: re.escape(form) for part in others for form in _spellings(part)}
         text = json.dumps(data)
