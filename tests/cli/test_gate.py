@@ -48,7 +48,7 @@ def failures(request):
 def test_lost_descriptions_fail(failures):
     assert f"{len(SMALL)} tools lost the description" in failures(described(SMALL, lambda _: ""))
     assert "lost the description" in failures(described(SMALL, lambda _: "Does whatever is wanted."))
-    for text in ("", "TODO", "Track delivery.", SMALL["cancel_delivery"].description):
+    for text in ("", "TODO", "Track delivery.", "Tool: track_delivery", SMALL["cancel_delivery"].description):
         assert "1 tool lost the description" in failures(SMALL.edit("track_delivery", description=text))
 
 
@@ -57,6 +57,18 @@ def test_a_lost_tool_fails_if_it_was_in_use_and_a_lost_server_always(failures):
     assert "removed or renamed" in failures(SMALL.edit("track_delivery", name="follow_delivery"))
     assert "The server slack is gone" in failures(SMALL.servers["dispatch"])
     assert failures(SMALL.remove("slack_post_message")) == ""
+
+
+def test_tools_that_are_renamed_and_blanked_at_once_fail(failures):
+    edited = SMALL.edit("cancel_delivery", name="v2_cancel_delivery", description="")
+    assert failures(edited).startswith("1 new tool has no description")
+
+
+@pytest.mark.parametrize(("mechanism", "passes"), [("claude-code", False), ("api", True)])
+def test_a_lost_search_hint_fails_where_it_is_used(mechanism, passes):
+    hinted = SMALL.with_tools(replace(tool, search_hint="parcel") for tool in SMALL)
+    check = tk.audit(SMALL, baseline=tk.audit(hinted, mechanism=mechanism).stored()).baseline
+    assert (check.passed, check.changes[0].startswith(f"{len(SMALL)} tools changed")) == (passes, True)
 
 
 def test_a_typo_may_be_fixed_in_a_description_that_two_tools_share():
@@ -105,6 +117,7 @@ def test_a_silent_server_fails_and_cannot_be_accepted(tmp_path):
     check, saved = f"{CHECK} --mcp-config mcp.json --start", Path("a.json").read_bytes()
     failed = run(check)
     assert (failed.exit_code, "FAIL toy: no tools listed" in failed.stdout) == (1, True)
+    assert failed.stdout.splitlines()[-1].startswith("Fix the server")
     assert (run(f"{check} --save a.json").exit_code, Path("a.json").read_bytes()) == (2, saved)
 
 
@@ -159,6 +172,20 @@ def test_no_input_is_written_over_and_no_output_twice(command):
     before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
     assert "would be written over" in run(command).stderr
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("source", ["tools/slack.json", ["tools/slack.json"], "tools"])
+def test_a_report_is_not_saved_over_its_tools_in_python_either(source):
+    with pytest.raises(ValueError, match="would be written over"):
+        tk.audit(source).save("tools/slack.json")
+    assert tk.load_catalog("tools/slack.json").names == SMALL.servers["slack"].names
+
+
+def test_settings_that_were_read_for_their_switches_are_not_written_over():
+    write(".mcp.json", {"mcpServers": {"a": {"command": "never-started"}}})
+    write(".claude/settings.local.json", {"disabledMcpjsonServers": []})
+    result = run("audit tools --mcp-config .mcp.json --start --tools .claude/settings.local.json")
+    assert "would be written over" in result.stderr
 
 
 def test_outputs_that_no_run_reads_may_lie_among_the_inputs():

@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 import toolsearch_kit as tk
-from toolsearch_kit.auditing.mcp.config import NothingListed
+from toolsearch_kit.auditing.mcp.config import McpConfig, NothingListed
+from toolsearch_kit.auditing.overwriting import refuse_to_overwrite
 from toolsearch_kit.auditing.report.audit import Audit, report_path
 from toolsearch_kit.auditing.report.regressions import silent_servers
 from toolsearch_kit.auditing.report.terminal import comparison
 from toolsearch_kit.base.files import output_path, write_json, write_text
-from toolsearch_kit.cli.overwriting import refuse_to_overwrite
 from toolsearch_kit.tools.catalog.shapes import FILE_SHAPES
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -98,7 +98,9 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
 
     catalog, silent = tk.load_catalog(sources), set[str]()
     if options["mcp_config"]:
-        listed, silent = _from_servers(options, alone=not catalog)
+        config = tk.read_mcp_config(options["mcp_config"])
+        refuse_to_overwrite([*reports, *exports], files=config.settings_files, tools=())
+        listed, silent = _from_servers(config, options, alone=not catalog)
         catalog = catalog.merge(listed)
     report = tk.audit(
         catalog.slimmed() if options["slim"] else catalog,
@@ -149,12 +151,14 @@ def _text(report: Audit, *, details: bool, accepting: bool) -> str:
         return whole or comparison("The baseline is updated.", check.changes + check.failures)
     text = whole or comparison(check.sentence, check.changes, check.failures)
     advice = "To accept this change, run the command again with --save and the baseline's file name."
+    if silent_servers(report.given):
+        advice = "Fix the server that did not answer, and run the command again."
     return text if check.passed else f"{text}\n{advice}"
 
 
-def _from_servers(options: dict[str, Any], *, alone: bool) -> tuple[tk.Catalog, set[str]]:
+def _from_servers(config: McpConfig, options: dict[str, Any], *, alone: bool) -> tuple[tk.Catalog, set[str]]:
     """The tools of the config's servers, and the names of the servers that listed none."""
-    config, names = tk.read_mcp_config(options["mcp_config"]), options["servers"]
+    names = options["servers"]
     shown = config.revealed() if options["reveal"] else config
     click.echo(f"The config names these servers:\n{shown}\n", err=True)
     if not options["start"]:

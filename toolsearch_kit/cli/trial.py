@@ -10,11 +10,11 @@ import httpx2
 
 import toolsearch_kit as tk
 from toolsearch_kit.api.models import DEFAULT_MODEL
+from toolsearch_kit.auditing.overwriting import refuse_to_overwrite
 from toolsearch_kit.auditing.trial.log import DEFAULT_LOG, Log
 from toolsearch_kit.auditing.trial.run import DEFAULT_BUDGET, Plan
 from toolsearch_kit.base.render.terminal import printable_lines
 from toolsearch_kit.cli.audit import FILE, live_client
-from toolsearch_kit.cli.overwriting import refuse_to_overwrite
 
 TIMEOUT_SECONDS = 120
 

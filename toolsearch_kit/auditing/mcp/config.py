@@ -43,6 +43,7 @@ class McpConfig(View):
     servers: tuple[McpServer, ...]
     client: Client
     switched_off: tuple[tuple[str, str], ...]  # each server that is left out, and the file that says so
+    settings_files: tuple[Path, ...] = ()  # those that were read for their switches
     is_revealed: bool = False
 
     template = "auditing/mcp/config.html"
@@ -159,7 +160,8 @@ def _read(document: JSON, path: Path | None, variables: Mapping[str, str]) -> Mc
         raise ValueError(
             faults[0] if faults else " ".join(("every server is switched off.", *_left_out(off)))
         )
-    return McpConfig(tuple(servers.values()), client, tuple(off))
+    files = {file: None for entry in entries for file, _ in others(entry.projects)}
+    return McpConfig(tuple(servers.values()), client, tuple(off), tuple(files))
 
 
 def _left_out(switched_off: Iterable[tuple[str, str]]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The audit: five questions about a catalog and its traffic, answered in one report."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from toolsearch_kit.api.limits import SEARCH_TOOLS
+from toolsearch_kit.auditing.overwriting import refuse_to_overwrite
 from toolsearch_kit.auditing.report.api import MessagesApi
 from toolsearch_kit.auditing.report.baseline import TOLERANCE, Comparison, compare, read_baseline
 from toolsearch_kit.auditing.report.client import marks, snippets_for
@@ -42,6 +44,7 @@ class Audit(Findings, View):
     template = "auditing/report/audit.html"
 
     baseline: Comparison | None = None
+    read_from: tuple[File, ...] = ()  # the files and folders of its tools, calls and queries
 
     @property
     def verdict(self) -> str:
@@ -159,6 +162,7 @@ class Audit(Findings, View):
     def save(self, path: File) -> None:
         """Write the report as one self-contained page if `path` ends in .html, or as data if in .json."""
         file = report_path(path)
+        refuse_to_overwrite([file], files=(), tools=self.read_from)
         if file.suffix.lower() == ".json":
             write_json(file, self.stored())
         else:
@@ -219,7 +223,9 @@ def audit(
             raise ValueError("Exact counts need a catalog, and are for the Messages API only. Add --for api.")
         sizes, kept = report.cost.sizes, report.keep_loaded
         report = Audit(scenario, counted_weights(scenario.catalog, sizes, kept, client, scenario.model.id))
-    return replace(report, baseline=compare(earlier, report, tolerance)) if earlier else report
+    given = (*(source if isinstance(source, list | tuple) else [source]), *more, calls, queries)
+    paths = tuple(each for each in given if isinstance(each, str | os.PathLike))
+    return replace(report, baseline=earlier and compare(earlier, report, tolerance), read_from=paths)
 
 
 def report_path(path: File) -> Path:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from toolsearch_kit.auditing.logs.usage import Usage
 from toolsearch_kit.auditing.report.evidence import Evidence, gather
 from toolsearch_kit.auditing.report.findings import Findings
-from toolsearch_kit.auditing.report.regressions import harder_to_find, left_out, silent_servers
+from toolsearch_kit.auditing.report.regressions import harder_to_find, left_out, lost_hints, silent_servers
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.base.amounts import require_number
 from toolsearch_kit.base.files import File, read_file, require_size
@@ -22,7 +22,7 @@ from toolsearch_kit.base.names import full_name
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.words import listed
 from toolsearch_kit.base.text import decode
-from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.base.tool import JSON, Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.loading import load_catalog
 from toolsearch_kit.tools.cost.workload import Workload, stored_fields
@@ -203,6 +203,11 @@ def _losses(then: Findings, now: Findings, removed: list[str], kept: tuple[str, 
         yield f"In use, and now removed or renamed: {listed(used, 5)}."
     if lost := harder_to_find(then.catalog, now.catalog):
         yield f"{plural(len(lost), 'tool')} lost the description that a search found: {listed(lost, 5)}."
+    if now.scenario.mechanism.is_client and (lost := lost_hints(then.catalog, now.catalog)):
+        yield f"{plural(len(lost), 'tool')} lost the search hint: {listed(lost, 5)}."
+    blank = [tool.name for tool in now.catalog if not (tool.name in then.catalog or tool.description.strip())]
+    if blank and any(then.catalog[name].description for name in removed):  # renamed and blanked at once
+        yield f"{plural(len(blank), 'new tool has', 'new tools have')} no description: {listed(blank, 5)}."
 
 
 def _new_faults(baseline: Baseline, now: Findings) -> Iterator[str]:
@@ -243,8 +248,12 @@ def _tool_changes(then: Findings, now: Findings) -> dict[str, list[str]]:
     return {
         "added": [tool.name for tool in new if tool.name not in old and tool.name not in had],
         "removed": [tool.name for tool in old if tool.name not in new and tool.name not in has],
-        "changed": [t.name for t in new if t.name in old and t.definition() != old[t.name].definition()],
+        "changed": [t.name for t in new if t.name in old and _sent(t) != _sent(old[t.name])],
     }
+
+
+def _sent(tool: Tool) -> JSON:
+    return tool.definition() | tool.meta_field()
 
 
 def _growth(then: Findings, now: Findings, *, use_search: bool) -> Iterator[tuple[str, float, float]]:

@@ -7,7 +7,10 @@ from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_QUERY_LENGTH
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.loading import LEFT_OUT
+from toolsearch_kit.tools.findability.vocabulary import FILLER
 from toolsearch_kit.tools.search.text import terms
+
+EMPTY = FILLER | set(terms("description"))  # the words of a placeholder such as "Tool: get_weather"
 
 
 def silent_servers(catalog: Catalog) -> list[str]:
@@ -32,6 +35,13 @@ def harder_to_find(old: Catalog, new: Catalog) -> list[str]:
     ]
 
 
+def lost_hints(old: Catalog, new: Catalog) -> list[str]:
+    """The tools that had a search hint, and have none now."""
+    return [
+        tool.name for tool in old if tool.search_hint and tool.name in new and not new[tool.name].search_hint
+    ]
+
+
 def _is_pasted(old: str, new: str, known: set[str]) -> bool:
     """Whether a description became another tool's. If one word did that, a typo was fixed."""
     return new in known and len(set(terms(old)) ^ set(terms(new))) > 2
@@ -47,6 +57,8 @@ def _is_lost(old: Tool, before: Catalog, after: Catalog) -> bool:
         return bool(had)
     if has <= named:
         return _finding_words(before, old) > 2
+    if has <= named | EMPTY and len(had - has - named) > 2:
+        return True
     return has.isdisjoint(had | named) and _finding_words(after, new) < 2 <= len(had)
 
 

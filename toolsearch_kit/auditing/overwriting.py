@@ -1,4 +1,4 @@
-"""The one check that a command writes over nothing that it reads, and writes no file twice."""
+"""The one check that an audit or a trial writes over nothing that it reads, and writes no file twice."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
