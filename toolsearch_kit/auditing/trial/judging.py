@@ -65,9 +65,8 @@ def failure(answers: list[Answer]) -> str:
     content, stop = content_of(answers), answers[-1].response.get("stop_reason")
     if outages := [code for code in _search_errors(content) if code in OUTAGES]:
         return f"A search ended with {outages[-1]}."
-    if stop in ("max_tokens", "refusal", "pause_turn") and all(
-        block["type"] != "tool_use" for block in content
-    ):
+    called = any(block["type"] == "tool_use" for block in content)
+    if not called and stop in ("max_tokens", "refusal", "pause_turn"):
         return f"The reply stopped with {stop} before any call."
     return ""
 

@@ -42,10 +42,8 @@ class Log:
             for line in file:
                 with suppress(ValueError, LookupError, TypeError):  # a line that a crash cut short
                     pair = json.loads(line)
-                    answer, tries = (
-                        Answer(*(pair[name] for name in Answer._fields)),
-                        self._tries[pair["trial"]],
-                    )
+                    answer = Answer(*(pair[name] for name in Answer._fields))
+                    tries = self._tries[pair["trial"]]
                     if len(pair["request"]["messages"]) == 1:  # or else it continues a paused turn
                         tries.append([])
                     tries[-1].append(answer)

@@ -42,6 +42,8 @@ def read_document(document: Any, *, server: str = "") -> Reading:
     """Every tool in `document`, which is plain JSON data. A ValueError names the place of a fault."""
     if isinstance(document, dict) and "toolsearch_kit_catalog" in document:
         return _read_saved(document)
+    if isinstance(document, list) and any(map(_is_logged, document)):
+        raise ValueError("this is a log, not a list of tools. Give it as your logs, or with --logs.")
     found = _Search()
     found.visit(document, "", server)
     return Reading(tuple(_with_empty_schemas(found)), tuple(_notes(document, found)), found.instructions)
@@ -143,6 +145,14 @@ def _with_empty_schemas(found: _Search) -> Iterator[Tool]:
             yield replace(tool, input_schema=NO_ARGUMENTS, options={})
         else:
             yield tool
+
+
+def _is_logged(line: Any) -> bool:
+    """Whether this is a line of a transcript, a batch's result, or a request with its response."""
+    match line:
+        case {"message": {"role": _}} | {"custom_id": _, "result": _} | {"request": {}, "response": {}}:
+            return True
+    return False
 
 
 def _is_by_server(value: JSON) -> bool:
