@@ -263,11 +263,24 @@ def test_a_model_that_searches_without_end_stays_within_the_budget_over_two_runs
 
 
 @pytest.mark.parametrize("fault", [httpx2.ReadTimeout("stalled"), error(504)])
-def test_a_request_that_stalled_is_held_against_the_budget(fault):
+def test_a_request_that_stalled_is_held_against_the_budget_in_later_runs_too(log, fault):
     api = Api(faults={1: fault})
-    assert "held for requests that got no answer" in str(api.trial(budget=0.8))
+    for _ in range(2):
+        assert "held for requests that got no answer" in str(api.trial(budget=0.8, log=log))
     assert api.received == 1
     assert Api().trial(budget=0.8).complete
+    assert Api().trial(budget=1.6, log=log).complete
+    assert (tk.read_logs(log).requests, tk.read_logs(log).notes) == (6, ())
+
+
+def test_a_gateway_that_loads_every_tool_or_swaps_the_model_is_named():
+    call = {"type": "tool_use", "id": "a", "name": "get_weather", "input": {}}
+    reply = {"model": "claude-haiku-4-5", "content": [call], "usage": {"input_tokens": 9}}
+    api = Api(faults={n: httpx2.Response(200, json=reply) for n in (1, 2, 3)})
+    text = " ".join(str(api.trial(1, address="http://mock.invalid")).split())
+    assert "Measured on claude-haiku-4-5" in text
+    assert "A deferred tool was called 2 times before any search found it" in text
+    assert Api().trial().notes == ()
 
 
 def test_an_unknown_model_is_counted_at_the_highest_prices():

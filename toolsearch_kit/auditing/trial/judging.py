@@ -25,6 +25,7 @@ class Attempt:
     error: str
     seconds: float
     dollars: float
+    called_unseen: bool  # whether the called tool was deferred, and no search had found it
 
     @property
     def story(self) -> str:
@@ -57,7 +58,8 @@ def judge(setup: Setup, task: str, expected: tuple[str, ...], answers: list[Answ
     if not error and (codes := _search_errors(content)):
         error = f"A search ended with {codes[-1]}."
     seconds, cost = sum(answer.seconds for answer in answers), sum(map(setup.dollars, replies))
-    return Attempt(task, expected, outcome, called, searches, found, error, seconds, cost)
+    unseen = called not in seen and any(tool["name"] == called for tool in tools)
+    return Attempt(task, expected, outcome, called, searches, found, error, seconds, cost, unseen)
 
 
 def failure(answers: list[Answer]) -> str:

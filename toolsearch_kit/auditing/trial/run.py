@@ -14,6 +14,8 @@ from toolsearch_kit.base.files import File
 from toolsearch_kit.base.names import without_account
 from toolsearch_kit.base.render.html import dollars, plural
 from toolsearch_kit.base.render.progress import progress_bar
+from toolsearch_kit.base.render.words import listed
+from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.offline.emulator.emulator import SIMULATED_HEADER
 from toolsearch_kit.tools.catalog.catalog import Catalog, require_catalog
 from toolsearch_kit.tools.findability.evaluation import checked_queries
@@ -86,10 +88,10 @@ class Plan:
             )
 
         self.spent = dict.fromkeys(SEARCHES, 0.0)
+        self.held = 0.0  # for requests that got no answer, and may have been billed
         self.answers = {
             setup: {task: self._logged(setup, task) for task in self.tasks} for setup in self.setups
         }
-        self.held = 0.0  # for requests that got no answer, and may have been billed
 
     def __str__(self) -> str:
         missing = [
@@ -99,12 +101,12 @@ class Plan:
         ]
         usual = sum(setup.usual_dollars(len(tasks)) for setup, tasks in missing)
         most = max((setup.most_dollars(max(tasks, key=len), []) for setup, tasks in missing), default=0)
-        spent = sum(self.spent.values())
+        spent = sum(self.spent.values()) + self.held
         lines = [
             f"{plural(len(self.tasks), 'task')} for {self.model}, three ways: loaded, regex and bm25.",
             f"To send: {plural(sum(len(tasks) for _, tasks in missing), 'request')}. "
             f"Estimated cost: {dollars(usual)}, if each task takes one search.",
-            f"Budget: {dollars(self.budget)}, of which the answers in the log have used {dollars(spent)}.",
+            f"Budget: {dollars(self.budget)}, of which the requests in the log have used {dollars(spent)}.",
             *self.notes,
         ]
         if missing and spent + usual + most > self.budget:
@@ -134,16 +136,34 @@ class Plan:
                 if failures == MAX_FAILURES:
                     stopped = stopped or f"Every request failed for {MAX_FAILURES} tasks in a row."
                 advance(1)
+        return self._result(rows, stopped)
+
+    def _result(self, rows: list[dict[str, Attempt]], stopped: str) -> Trial:
         notes = list(self.notes)
         if len(rows) < len(self.tasks):
             notes.append(f"Stopped with {len(rows):,} of {plural(len(self.tasks), 'task')} done. {stopped}")
-        lists = [answers for by_task in self.answers.values() for answers in by_task.values()]
-        simulated = self.log.offline or any(answer.simulated for answers in lists for answer in answers)
-        return Trial(self.model, len(self.tasks), simulated, tuple(notes), tuple(rows), dict(self.spent))
+        if unseen := sum(each.called_unseen for row in rows for each in row.values()):
+            notes.append(
+                f"A deferred tool was called {plural(unseen, 'time')} before any search found it. If a "
+                "gateway dropped defer_loading, the results for regex and bm25 say nothing about search."
+            )
+        answers = [each for by_task in self.answers.values() for some in by_task.values() for each in some]
+        simulated = self.log.offline or any(answer.simulated for answer in answers)
+        model = self._answered_by(answers)
+        if model != self.model:
+            notes.append(f"The answers came from {model}, but the dollars are at the prices of {self.model}.")
+        return Trial(model, len(self.tasks), simulated, tuple(notes), tuple(rows), dict(self.spent))
+
+    def _answered_by(self, answers: list[Answer]) -> str:
+        """The model that was asked for, unless the answers name another. A gateway may swap it."""
+        models = {known.id for each in answers if (known := find_model(str(each.response.get("model"))))}
+        return listed(sorted(models), 3) if models - {self.setups[0].model.id} else self.model
 
     def _logged(self, setup: Setup, task: str) -> list[Answer]:
         """Count what the task has cost. Give its latest answers, or none if it must be put again."""
-        tries = self.log.tries(setup.digest, setup.request(task, []))
+        request = setup.request(task, [])
+        tries = self.log.tries(setup.digest, request)
+        self.held += self.log.held(setup.digest, request)
         self.spent[setup.name] += sum(setup.dollars(each.response) for answers in tries for each in answers)
         latest = tries[-1] if tries else []
         return [] if not _unfinished(latest) and failure(latest) else latest
@@ -169,23 +189,29 @@ class Plan:
         except (anthropic.AuthenticationError, anthropic.PermissionDeniedError) as error:
             return f"{error.status_code}: the key was refused."  # a gateway's own words may quote the key
         except anthropic.APIStatusError as error:
-            self.held += most if error.status_code in (502, 504) else 0  # a gateway stopped waiting
+            if error.status_code in (502, 504):  # a gateway stopped waiting
+                self._hold(setup, request, most)
             detail = error.body.get("error") if isinstance(error.body, dict) else None
             message = detail.get("message") if isinstance(detail, dict) else error.message
             return f"{error.status_code}: {without_account(str(message))[:300]}"
         except anthropic.APIConnectionError as error:
-            self.held += 0 if isinstance(error.__cause__, httpx2.ConnectError) else most
+            if not isinstance(error.__cause__, httpx2.ConnectError):
+                self._hold(setup, request, most)
             return error.message
         seconds = time.perf_counter() - started
         try:
             answer = Answer(raw.json(), seconds, SIMULATED_HEADER in raw.headers)
             self.spent[setup.name] += setup.dollars(answer.response)
         except (ValueError, KeyError, TypeError, AttributeError):
-            self.held += most
+            self._hold(setup, request, most)
             return "The answer was not a message of the API."
         self.log.add(setup.digest, request, answer)
         answers.append(answer)
         return ""
+
+    def _hold(self, setup: Setup, request: JSON, most: float) -> None:
+        self.held += most
+        self.log.hold(setup.digest, request, most)
 
     def _require_budget(self, most: float) -> None:
         left = self.budget - sum(self.spent.values()) - self.held
