@@ -10,7 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 import toolsearch_kit as tk
+from tests.auditing.report.traffic import LOADING
 from tests.toy_server import entry
+from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.cli.main import main
 
 SAMPLE = tk.sample_catalog()
@@ -48,8 +50,44 @@ def failures(request):
 def test_lost_descriptions_fail(failures):
     assert f"{len(SMALL)} tools lost the description" in failures(described(SMALL, lambda _: ""))
     assert "lost the description" in failures(described(SMALL, lambda _: "Does whatever is wanted."))
-    for text in ("", "TODO", "Track delivery.", "Tool: track_delivery", SMALL["cancel_delivery"].description):
+    placeholders = "", "TODO", "Track delivery.", "Tool: track_delivery", "Calls the track_delivery endpoint."
+    for text in (*placeholders, "No description provided.", SMALL["cancel_delivery"].description):
         assert "1 tool lost the description" in failures(SMALL.edit("track_delivery", description=text))
+
+
+def test_a_template_in_place_of_the_descriptions_fails(failures):
+    generated = described(SMALL, lambda tool: f"Generated wrapper for {tool.name} in our gateway.")
+    assert "lost the description" in failures(generated)
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_descriptions_in_two_languages_must_keep_both(kept):
+    texts = {
+        "t1": ("請求書を発行する。", "Issue an invoice."),
+        "t2": ("休暇を申請する。", "Apply for annual leave."),
+        "t3": ("会議室を予約する。", "Book a meeting room."),
+    }
+    both = tk.load_catalog(
+        [
+            {"name": n, "description": " ".join(t), "input_schema": {"type": "object"}}
+            for n, t in texts.items()
+        ]
+    )
+    one = described(both, lambda tool: texts[tool.name][kept])
+    assert not tk.audit(one, baseline=tk.audit(both).stored()).baseline.passed
+    assert tk.audit(both, baseline=tk.audit(one).stored(), tolerance=1).baseline.passed
+
+
+def test_a_tool_that_loses_every_argument_fails(failures):
+    emptied = SMALL.edit("cancel_delivery", input_schema={"type": "object", "properties": {}})
+    assert failures(emptied).startswith("1 tool lost every argument")
+
+
+@pytest.mark.parametrize(
+    "tool", [Tool("", "Ping.", {"type": "object"}, "x"), Tool("ping", "Ping.", None, "x")]
+)
+def test_a_new_tool_without_a_name_or_a_schema_fails(failures, tool):
+    assert failures(SMALL.with_tools((*SMALL, tool)))
 
 
 def test_a_lost_tool_fails_if_it_was_in_use_and_a_lost_server_always(failures):
@@ -59,8 +97,9 @@ def test_a_lost_tool_fails_if_it_was_in_use_and_a_lost_server_always(failures):
     assert failures(SMALL.remove("slack_post_message")) == ""
 
 
-def test_tools_that_are_renamed_and_blanked_at_once_fail(failures):
-    edited = SMALL.edit("cancel_delivery", name="v2_cancel_delivery", description="")
+@pytest.mark.parametrize("text", ["", "TODO"])
+def test_tools_that_are_renamed_and_blanked_at_once_fail(failures, text):
+    edited = SMALL.edit("cancel_delivery", name="v2_cancel_delivery", description=text)
     assert failures(edited).startswith("1 new tool has no description")
 
 
@@ -179,6 +218,28 @@ def test_a_report_is_not_saved_over_its_tools_in_python_either(source):
     with pytest.raises(ValueError, match="would be written over"):
         tk.audit(source).save("tools/slack.json")
     assert tk.load_catalog("tools/slack.json").names == SMALL.servers["slack"].names
+
+
+@pytest.mark.parametrize(
+    ("option", "name"),
+    [("--save", "a.json"), ("--save", "a.html"), ("--save-catalog", "b.json"), ("--tools", "c.json")],
+)
+def test_an_output_replaces_only_a_file_of_its_own_kind(option, name):
+    assert [run(f"audit tools {option} {name}").exit_code for _ in range(2)] == [0, 0]
+    write(name, {"mine": 1})
+    assert "would be written over" in run(f"audit tools {option} {name}").stderr
+    assert Path(name).read_text() == '{"mine": 1}'
+
+
+def test_tools_that_were_meant_as_an_input_are_not_replaced_by_those_of_the_logs():
+    Path("log.jsonl").write_text("".join(json.dumps(line) + "\n" for line in LOADING.lines))
+    assert "leave out the word --tools" in run("audit --logs log.jsonl --tools tools/slack.json").stderr
+
+
+def test_a_baseline_with_logs_fails_when_logged_definitions_grow():
+    saved = tk.audit(LOADING.catalog, logs=LOADING.logs).stored()
+    longer = described(LOADING.catalog, lambda tool: tool.description * 4)
+    assert "context, all loaded, went up" in " ".join(tk.audit(longer, baseline=saved).baseline.failures)
 
 
 def test_settings_that_were_read_for_their_switches_are_not_written_over():

@@ -1,11 +1,19 @@
-"""The one check that an audit or a trial writes over nothing that it reads, and writes no file twice."""
+"""An audit or a trial writes over nothing that it reads, and over no file of another kind."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 from toolsearch_kit.auditing.logs.reading import LOG_SUFFIXES
 from toolsearch_kit.base.files import File, files_under, is_own, output_path
 from toolsearch_kit.tools.catalog.loading import SUFFIXES
+
+# What the start of each kind of output holds.
+MARKS = {
+    "report": rb'"toolsearch_kit_audit"|<title>Tool search audit',
+    "saved catalog": rb'"toolsearch_kit_catalog"',
+    "tools array": rb"\A\s*\[",
+}
 
 
 def refuse_to_overwrite(
@@ -27,6 +35,15 @@ def refuse_to_overwrite(
                 f"{output} would be written over, or among, the command's own files. Choose another."
             )
         taken.add(_identity(output))
+
+
+def refuse_another_kind(output: Path | None, kind: str) -> None:
+    """An output may replace an earlier one of its kind. Any other file was named by mistake."""
+    if output and (path := output_path(output)).is_file():
+        with path.open("rb") as file:
+            start = file.read(500)
+        if start and not re.search(MARKS[kind], start):
+            raise ValueError(f"{output} would be written over, and it is not a {kind}. Choose another name.")
 
 
 def _is_read(output: Path, folder: Path, suffixes: tuple[str, ...]) -> bool:

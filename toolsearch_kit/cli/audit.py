@@ -10,7 +10,7 @@ import click
 
 import toolsearch_kit as tk
 from toolsearch_kit.auditing.mcp.config import McpConfig, NothingListed
-from toolsearch_kit.auditing.overwriting import refuse_to_overwrite
+from toolsearch_kit.auditing.overwriting import refuse_another_kind, refuse_to_overwrite
 from toolsearch_kit.auditing.report.audit import Audit, report_path
 from toolsearch_kit.auditing.report.regressions import silent_servers
 from toolsearch_kit.auditing.report.terminal import comparison
@@ -94,6 +94,14 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
     accepting = len(reports) < len(save)  # the one case in which an input is replaced
     inputs = [options[name] for name in ("mcp_config", "calls", "queries", "baseline")]
     refuse_to_overwrite([*reports, *exports], files=inputs, tools=sources, logs=options["logs"])
+    for path in reports:
+        refuse_another_kind(path, "report")
+    refuse_another_kind(options["save_catalog"], "saved catalog")
+    refuse_another_kind(tools_file, "tools array")
+    if tools_file and not (sources or options["mcp_config"]) and output_path(tools_file).exists():
+        raise ValueError(
+            f"{tools_file} would be written over. To audit its tools, leave out the word --tools."
+        )
     workload, client = _workload(options["assume"]), live_client() if options["live"] else None
 
     catalog, silent = tk.load_catalog(sources), set[str]()

@@ -59,6 +59,18 @@ def test_an_audit_keeps_the_users_own_search_tool(read, given):
     assert (report.setting, report.summary.notes) == ("on, with your own find_tools", ())
 
 
+def test_the_latest_search_tool_is_todays(read):
+    earlier = [*pairs("Where is D-1?", search="bm25"), *pairs("Where is D-2?", search="bm25")]
+    assert read(*earlier, *pairs("Where is D-3?", search=FINDER)).own_search == "find_tools"
+
+
+def test_a_baseline_compares_the_users_own_search_tool(read):
+    saved = tk.audit(DESK.add(FINDER), logs=read(*pairs("Where is D-1?", search=FINDER))).stored()
+    check = tk.audit(DESK.add(FINDER | {"input_schema": {"type": "array"}}), baseline=saved).baseline
+    assert check.changes == ("1 tool changed: find_tools.",)
+    assert check.failures[0].startswith("1 new fault: find_tools")
+
+
 @pytest.mark.parametrize(("search", "alone"), [("bm25", False), ("bm25", True), (None, False)])
 @pytest.mark.parametrize("caching", [True, False])
 def test_the_measured_workload_gives_the_bill_back(read, search, caching, alone):

@@ -298,11 +298,12 @@ def test_a_failed_save_leaves_the_earlier_page(report, tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "audit.html").write_text("earlier")
+    earlier = "<title>Tool search audit: earlier</title>"
+    (tmp_path / "audit.html").write_text(earlier)
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OSError, match="No space"):
         report.save(tmp_path / "audit.html")
-    assert (tmp_path / "audit.html").read_text() == "earlier"
+    assert (tmp_path / "audit.html").read_text() == earlier
 
 
 def test_many_repeated_names_read_as_a_sentence():

@@ -86,11 +86,13 @@ def test_search_off_is_no_problem_where_it_is_cheaper_or_on_the_api(tmp_path):
     assert problems(large) == problems(LOADING.report) == []
 
 
-def test_the_fix_for_pauses_says_what_a_longer_cache_adds():
+def test_the_fix_for_pauses_says_what_a_longer_cache_saves():
     team = replace(HEALTHY, pause_minutes=10)
     [problem] = problems(team.report)
-    extra = float(re.search(r"other writes then cost \$([\d.]+) more", problem["text"])[1])
+    saving = float(re.search(r"would save about \$([\d.]+):", problem["text"])[1])
     longer = replace(team, ttl="1h", minutes_apart=120)
-    assert team.dollars - longer.logs.dollars == pytest.approx(problem["dollars"] - extra, abs=0.02)
+    assert team.dollars - longer.logs.dollars == pytest.approx(saving, abs=0.02)
     [problem] = problems(replace(longer, pause_minutes=90).report)
     assert problem["text"].endswith("The cache already lasts an hour, which is the most.")
+    [problem] = problems(replace(team, pause_minutes=90).report)
+    assert problem["text"].endswith("A cache of one hour would cost more than it saves.")

@@ -135,6 +135,30 @@ def test_advice_is_priced_with_the_tools_that_were_given(change, search):
     assert bills(report)["with_search" if search else "all_loaded"] == pytest.approx(then.dollars, abs=1e-5)
 
 
+@pytest.mark.parametrize("then", [LOADING, SEARCHING])
+def test_advice_is_priced_with_the_definitions_as_they_are_now(then):
+    longer = then.catalog.with_tools(replace(t, description=t.description * 4) for t in then.catalog)
+    report = tk.audit(longer, logs=then.logs)
+    today = report.bills.bill(report.scenario.today)
+    assert today.dollars == pytest.approx(replace(then, catalog=longer).dollars, rel=0.05)
+    assert today.dollars > 1.1 * then.dollars
+    assert "Your tools or settings have changed." in first_screen(report)
+
+
+def test_a_volume_that_keeps_the_cache_warm_is_not_priced_by_cold_logs():
+    report = tk.audit(logs=LOADING.logs, workload={"conversations": 100_000})
+    warm = replace(LOADING, minutes_apart=0.4, conversations=40)
+    assert report.to_dict()["monthly_dollars"]["all_loaded"] == pytest.approx(warm.dollars * 2_500, rel=0.2)
+    assert "the cache is warm more often than in the logs" in first_screen(report)
+    assert tk.audit(logs=warm.logs, workload={"conversations": 100_000}).scenario.replays
+
+
+@pytest.mark.parametrize("model", MIXED)
+def test_one_of_two_logged_models_is_a_what_if(model):
+    assert not tk.audit(logs=replace(LOADING, models=MIXED).logs, model=model).scenario.replays
+    assert tk.audit(logs=replace(LOADING, models=(model,)).logs, model=model).scenario.replays
+
+
 def joined(first, second):
     """The logs of one team, and those of another a year later."""
     return read(
@@ -145,7 +169,7 @@ def joined(first, second):
 def test_logs_from_before_and_after_a_change_are_priced_as_they_are_run_today():
     report = tk.audit(logs=joined(LOADING, HEALTHY), workload={"conversations": 2 * HEALTHY.conversations})
     assert report.to_dict()["monthly_dollars"]["with_search"] == pytest.approx(2 * HEALTHY.dollars, rel=0.05)
-    assert "Your tools or settings have changed. With today's, they cost" in first_screen(report)
+    assert f"Search was on in {HEALTHY.conversations} of them and off in" in first_screen(report)
     assert report.summary.steps == ()
 
 

@@ -60,14 +60,14 @@ def _sum(old: Usage, new: Usage) -> Usage:
     guessed = {name for each in (old, new) for name in each.workload.given if name not in each.measured}
     served = set(map(server_of, new.offered))
     unsolved = (e for e in old.incidents if e.kind != "server-without-tools" or e.subject not in served)
-    busier = max(new, old, key=lambda each: each.searches)
+    searching = new if new.searches else old
     return replace(
         new,
         **totals,
         searches=old.searches + new.searches,
         empty_searches=old.empty_searches + new.empty_searches,
-        regex=busier.regex,
-        own_search=busier.own_search,
+        regex=searching.regex,
+        own_search=searching.own_search,
         dollars=round(old.dollars + new.dollars, 6),
         mechanism=max(new, old, key=lambda each: each.requests).mechanism,
         versions=tuple(sorted({*old.versions, *new.versions}, key=version_order)),

@@ -35,7 +35,7 @@ def summarise(recording: Recording) -> Usage:
     history = tuple(conversation for conversation, _, _ in made)
     entries = recording.entries.values()
     lookups = [lookup for entry in entries for lookup in entry.lookups]
-    searcher = mode([lookup.tool for lookup in lookups] or [""])
+    searcher = _searcher(made)
     billed, dollars = _bill(entries)
     mechanism, latest, catalog = _mechanism(recording), _latest(made), _catalog(recording)
     served = catalog.with_tools(tuple(tool for tool in catalog if tool.server))  # without a client's own
@@ -167,6 +167,14 @@ def _latest(made: Sequence[Logged]) -> list[Toolset]:
     toolsets = [tools for tools, agent in known if not agent.parent] or [tools for tools, _ in known]
     latest = takewhile(lambda tools: tools.search_on == toolsets[-1].search_on, reversed(toolsets[-LATEST:]))
     return list(latest) or [Toolset()]
+
+
+def _searcher(made: Sequence[Logged]) -> str:
+    """The search tool that the latest conversation with a search used most."""
+    for _, entries, _ in reversed(made):
+        if tools := [lookup.tool for entry in entries for lookup in entry.lookups]:
+            return mode(tools)
+    return ""
 
 
 def _today(latest: Sequence[Toolset], *, client: bool) -> Toolset:

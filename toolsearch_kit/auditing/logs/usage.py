@@ -87,8 +87,8 @@ class Usage(View):
     typical_deferred: int  # tools, in the latest main conversations
     cache_losses: tuple[CacheLoss, ...]
     incidents: tuple[Incident, ...] = ()
-    regex: bool = False  # whether most searches used the API's regex search
-    own_search: str = ""  # the name of the user's own search tool, if most searches used one
+    regex: bool = False  # whether the latest searches used the API's regex search
+    own_search: str = ""  # the name of the user's own search tool, if the latest searches used one
     workload: Workload
     measured: tuple[str, ...]
     notes: tuple[str, ...]

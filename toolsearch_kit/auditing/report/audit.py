@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from toolsearch_kit.api.limits import SEARCH_TOOLS
-from toolsearch_kit.auditing.overwriting import refuse_to_overwrite
+from toolsearch_kit.auditing.overwriting import refuse_another_kind, refuse_to_overwrite
 from toolsearch_kit.auditing.report.api import MessagesApi
 from toolsearch_kit.auditing.report.baseline import TOLERANCE, Comparison, compare, read_baseline
 from toolsearch_kit.auditing.report.client import marks, snippets_for
@@ -135,7 +135,7 @@ class Audit(Findings, View):
                 "claude_code": {"settings_json": snippets.settings_json, "mcp_json": snippets.mcp_json},
                 "tools": self.tools,
             },
-            "catalog": self.given.stored(),
+            "catalog": self.scenario.source.stored(),
         }
 
     def stored(self) -> JSON:
@@ -163,6 +163,7 @@ class Audit(Findings, View):
         """Write the report as one self-contained page if `path` ends in .html, or as data if in .json."""
         file = report_path(path)
         refuse_to_overwrite([file], files=(), tools=self.read_from)
+        refuse_another_kind(file, "report")
         if file.suffix.lower() == ".json":
             write_json(file, self.stored())
         else:

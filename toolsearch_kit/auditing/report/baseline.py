@@ -14,7 +14,15 @@ from typing import Any, NamedTuple
 from toolsearch_kit.auditing.logs.usage import Usage
 from toolsearch_kit.auditing.report.evidence import Evidence, gather
 from toolsearch_kit.auditing.report.findings import Findings
-from toolsearch_kit.auditing.report.regressions import harder_to_find, left_out, lost_hints, silent_servers
+from toolsearch_kit.auditing.report.regressions import (
+    harder_to_find,
+    incomplete,
+    is_placeholder,
+    left_out,
+    lost_arguments,
+    lost_hints,
+    silent_servers,
+)
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.base.amounts import require_number
 from toolsearch_kit.base.files import File, read_file, require_size
@@ -135,7 +143,7 @@ def compare(baseline: Baseline, today: Findings, tolerance: float) -> Comparison
     # A baseline keeps no requests, so both sides are priced as a workload.
     evidence = today.scenario.evidence
     logs = evidence.logs and replace(evidence.logs, history=())
-    catalog = _in_order(today.given)
+    catalog = _in_order(today.scenario.source)
     now = Findings(Scenario(replace(evidence, catalog=catalog, logs=logs, mechanism=baseline.mechanism)))
     earlier = replace(baseline.evidence.or_else(now.scenario.evidence), mechanism=baseline.mechanism)
     if earlier.keep_loaded is None or evidence.keep_loaded is None:
@@ -194,20 +202,26 @@ def _in_order(catalog: Catalog) -> Catalog:
 
 
 def _losses(then: Findings, now: Findings, removed: list[str], kept: tuple[str, ...]) -> Iterator[str]:
-    """The servers, used tools and descriptions that were lost. A renamed server is not lost."""
-    gone = set(removed)
-    for server, tools in then.catalog.servers.items():
-        if server and server not in now.catalog.servers and gone.issuperset(tools.names):
+    """The servers, used tools and parts of definitions that were lost. A renamed server is not lost."""
+    old, new, gone = then.catalog, now.catalog, set(removed)
+    for server, tools in old.servers.items():
+        if server and server not in new.servers and gone.issuperset(tools.names):
             yield f"The server {server} is gone, with its {plural(len(tools), 'tool')}."
     if used := [name for name in removed if name in then.scenario.calls or name in kept]:
         yield f"In use, and now removed or renamed: {listed(used, 5)}."
-    if lost := harder_to_find(then.catalog, now.catalog):
-        yield f"{plural(len(lost), 'tool')} lost the description that a search found: {listed(lost, 5)}."
-    if now.scenario.mechanism.is_client and (lost := lost_hints(then.catalog, now.catalog)):
-        yield f"{plural(len(lost), 'tool')} lost the search hint: {listed(lost, 5)}."
-    blank = [tool.name for tool in now.catalog if not (tool.name in then.catalog or tool.description.strip())]
-    if blank and any(then.catalog[name].description for name in removed):  # renamed and blanked at once
+    parts = {
+        "the description that a search found": harder_to_find(old, new),
+        "the search hint": lost_hints(old, new) if now.scenario.mechanism.is_client else [],
+        "every argument": lost_arguments(old, new),
+    }
+    for what, lost in parts.items():
+        if lost:
+            yield f"{plural(len(lost), 'tool')} lost {what}: {listed(lost, 5)}."
+    blank = [tool.name for tool in new if tool.name not in old and is_placeholder(tool.description)]
+    if blank and any(old[name].description for name in removed):  # renamed and blanked at once
         yield f"{plural(len(blank), 'new tool has', 'new tools have')} no description: {listed(blank, 5)}."
+    if now.scenario.mechanism.is_client and (bare := sorted(incomplete(now.given) - incomplete(then.given))):
+        yield f"MCP requires a name and a schema of every tool. Add them to {listed(bare, 5)}."
 
 
 def _new_faults(baseline: Baseline, now: Findings) -> Iterator[str]:
@@ -245,10 +259,14 @@ def _tool_changes(then: Findings, now: Findings) -> dict[str, list[str]]:
     had, has = (
         {*map(full_name, each.given)} if each.scenario.mechanism.is_client else () for each in (then, now)
     )
+    changed = [t.name for t in new if t.name in old and _sent(t) != _sent(old[t.name])]
+    before, after = then.scenario.own_search, now.scenario.own_search
+    if before and after and _sent(before) != _sent(after):
+        changed.append(after.name)
     return {
         "added": [tool.name for tool in new if tool.name not in old and tool.name not in had],
         "removed": [tool.name for tool in old if tool.name not in new and tool.name not in has],
-        "changed": [t.name for t in new if t.name in old and _sent(t) != _sent(old[t.name])],
+        "changed": changed,
     }
 
 

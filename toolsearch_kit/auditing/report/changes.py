@@ -12,31 +12,35 @@ from toolsearch_kit.auditing.report.rerun import Change
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.auditing.report.setup import Setup
 
+Sizes = Mapping[str, float]
+
 
 class Changes:
     """Applies a set-up to each conversation's own tools. With `as_today`, those are updated first."""
 
     def __init__(self, scenario: Scenario, logs: Usage, *, as_today: bool) -> None:
         self.scenario, self.logs, self.as_today = scenario, logs, as_today
-        self._sizes = cache(scenario.sizes)
+        self._sizes = cache(self._sizes_with)
         self._finds = cache(self._search)
 
     def of(
         self, talk: Conversation, model: Model, setup: Setup, tool_tokens: float, found: int
     ) -> Change | None:
         """The change, if any. An unknown definition has `tool_tokens`. A new search finds `found` tools."""
-        name, sizes = self.scenario.name, self._sizes(model)
-        old = self._billed(talk)
+        name, old = self.scenario.name, self._billed(talk)
         new = self._under(setup, talk, old)
+        old_sizes, new_sizes = self._sizes(model, slim=setup.slim)
         deferred = frozenset(new.deferred)
+        # A search cannot find the tools that the user has removed since.
+        removed = {tool for tool in old.deferred if name(tool) not in setup.gone} - deferred - set(new.loaded)
 
-        def tokens(tools: Iterable[str], slimmer: Mapping[str, float]) -> float:
-            return sum(sizes.get(name(tool), tool_tokens) * slimmer.get(name(tool), 1) for tool in tools)
+        def tokens(tools: Iterable[str], sizes: Sizes) -> float:
+            return sum(sizes.get(name(tool), tool_tokens) for tool in tools)
 
-        def prefix(tools: Toolset, slimmer: Mapping[str, float]) -> float:
+        def prefix(tools: Toolset, sizes: Sizes) -> float:
             if not tools.search_on:
-                return tokens(tools.loaded, slimmer) + tools.unnamed * tool_tokens
-            return tokens(tools.loaded, slimmer) + search_overhead(model, client=talk.client)
+                return tokens(tools.loaded, sizes) + tools.unnamed * tool_tokens
+            return tokens(tools.loaded, sizes) + search_overhead(model, client=talk.client)
 
         def finds(tool: str) -> Sequence[str]:
             """A client selects the tool by its name. On the API, a search finds its neighbours too."""
@@ -44,10 +48,10 @@ class Changes:
             near = [spelled[each] for each in self._finds(name(tool)) if each in spelled] if spelled else []
             return [tool, *near][:found]
 
-        slimmer = self.scenario.slimmer if setup.slim else {}
-        growth, framing = prefix(new, slimmer) - prefix(old, {}), FRAMING[model.tokenizer].search_result
-        if not (growth or slimmer) and deferred == set(old.deferred):
+        growth = prefix(new, new_sizes) - prefix(old, old_sizes)
+        if not growth and deferred == set(old.deferred) and new_sizes == old_sizes:
             return None
+        framing = FRAMING[model.tokenizer].search_result
         return Change(
             search=setup.search,
             prefix=growth,
@@ -55,9 +59,16 @@ class Changes:
             deferred=deferred,
             newly_deferred=deferred.intersection(old.loaded),
             finds=cache(finds),
-            old_result=lambda tools: framing + tokens(tools, {}),
-            new_result=lambda tools: framing + tokens(tools, slimmer),
+            old_result=lambda tools: framing + tokens(tools, old_sizes),
+            new_result=lambda tools: framing + tokens((t for t in tools if t not in removed), new_sizes),
         )
+
+    def _sizes_with(self, model: Model, *, slim: bool) -> tuple[Sizes, Sizes]:
+        """The tokens of each definition as it was billed, and as it would be."""
+        billed = self.scenario.sizes(model, as_billed=True)
+        sizes = self.scenario.sizes(model) if self.as_today else billed
+        slimmer = self.scenario.slimmer if slim else {}
+        return billed, {name: size * slimmer.get(name, 1) for name, size in sizes.items()}
 
     def _billed(self, conversation: Conversation) -> Toolset:
         """A conversation's tools as they were billed. The given catalog fills in those that its log lacks."""

@@ -77,7 +77,8 @@ def api_faults(given: Catalog, repaired: Catalog, tools: list[JSON], model: str)
         remaining[position.get(str(finding.tool))].append(finding)
 
     def fault(n: int | None) -> Fault:
-        tool, findings = Tool("") if n is None else given.tools[n], refused[n] or remaining[n]
+        findings = refused[n] or remaining[n]
+        tool = Tool(findings[0].tool or "") if n is None else given.tools[n]  # perhaps the search tool
         return Fault(
             tool.name,
             tool.server,

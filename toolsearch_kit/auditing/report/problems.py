@@ -1,10 +1,11 @@
 """What went wrong in the logs: how often, what it cost, and what this kind of user can do about it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.logs import cache_use
-from toolsearch_kit.auditing.logs.traffic import list_price, priced_as
+from toolsearch_kit.auditing.logs.traffic import list_price, outlasts, priced_as
 from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident, Usage
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.replay import Replay
@@ -71,15 +72,24 @@ def _cache_losses(logs: Usage) -> Iterator[Problem]:
 
 
 def _longer_cache(logs: Usage, loss: CacheLoss) -> str:
-    """Whether a cache of one hour would help with pauses. Each write to it costs more."""
+    """What a cache of one hour would save. It outlasts only some pauses, and each write to it costs more."""
     if logs.workload.cache_ttl == "1h":
         return "The cache already lasts an hour, which is the most."
-    prices, written = priced_as(logs.model).prices, logs.tokens["cache_creation_input_tokens"] - loss.tokens
-    extra = max(written, 0) * (prices.cache_write_1h - prices.cache_write_5m) / 1e6
+    lost = kept = 0.0
+    for conversation in logs.history:
+        for before, after in pairwise(conversation.requests):
+            if not outlasts(conversation.ttl, before.time, after.time):
+                lost += before.first_prompt().cached
+                kept += before.first_prompt().cached if outlasts("1h", before.time, after.time) else 0
+    if not lost:  # a stored report has no requests
+        return ""
+    prices, share = priced_as(logs.model).prices, kept / lost
+    written = max(logs.tokens["cache_creation_input_tokens"] - share * loss.tokens, 0)
+    saving = share * loss.dollars - written * (prices.cache_write_1h - prices.cache_write_5m) / 1e6
+    if saving <= 0:
+        return "A cache of one hour would cost more than it saves."
     how = fixes.ONE_HOUR["api" if logs.mechanism == "api" else "client"]
-    return (
-        f"For pauses under an hour, {how} keeps the cache, but other writes then cost {dollars(extra)} more."
-    )
+    return f"A cache of one hour would save about {dollars(saving)}: set {how}."
 
 
 def _ignored_deferral(replay: Replay) -> Iterator[Problem]:

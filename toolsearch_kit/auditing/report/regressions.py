@@ -7,10 +7,13 @@ from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_QUERY_LENGTH
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.loading import LEFT_OUT
-from toolsearch_kit.tools.findability.vocabulary import FILLER
+from toolsearch_kit.tools.catalog.shapes import at
+from toolsearch_kit.tools.findability.vocabulary import FILLER, content_words
 from toolsearch_kit.tools.search.text import terms
 
-EMPTY = FILLER | set(terms("description"))  # the words of a placeholder such as "Tool: get_weather"
+# The words of a placeholder, such as "Tool: get_weather" or "No description provided."
+EMPTY = FILLER | set(terms("available describe description endpoint none provided tbd todo fixme"))
+SEVERAL = 3  # tools
 
 
 def silent_servers(catalog: Catalog) -> list[str]:
@@ -28,10 +31,16 @@ def harder_to_find(old: Catalog, new: Catalog) -> list[str]:
     reworded = [tool for tool in old if tool.name in new and tool.description != new[tool.name].description]
     before, after = (Catalog(tuple(Tool(t.name, t.description) for t in each)) for each in (old, new))
     known = {tool.description for tool in old if tool.name in new}
+    # An honest rewording may keep none of its former words. When most keep none, a template replaced them.
+    unfound = {tool.name for tool in reworded if _misses_former_words(tool, before, after)}
+    if len(unfound) < max(SEVERAL, len(reworded) / 2):
+        unfound.clear()
     return [
         tool.name
         for tool in reworded
-        if _is_pasted(tool.description, new[tool.name].description, known) or _is_lost(tool, before, after)
+        if tool.name in unfound
+        or _is_pasted(tool.description, new[tool.name].description, known)
+        or _is_lost(tool, before, after)
     ]
 
 
@@ -40,6 +49,36 @@ def lost_hints(old: Catalog, new: Catalog) -> list[str]:
     return [
         tool.name for tool in old if tool.search_hint and tool.name in new and not new[tool.name].search_hint
     ]
+
+
+def lost_arguments(old: Catalog, new: Catalog) -> list[str]:
+    """The tools that had arguments, and have none now."""
+    had, has = ({t.name for t in each if at(t.input_schema, "properties")} for each in (old, new))
+    return [name for name in new.names if name in had - has]
+
+
+def incomplete(catalog: Catalog) -> set[str]:
+    """The tools that have no name or no schema."""
+    return {
+        tool.name or f"a tool of {tool.server}"
+        for tool in catalog
+        if not tool.name or tool.input_schema is None
+    }
+
+
+def is_placeholder(description: str) -> bool:
+    return EMPTY.issuperset(terms(description))
+
+
+def _misses_former_words(old: Tool, before: Catalog, after: Catalog) -> bool:
+    """Whether the words that the former description added to the name no longer find the tool."""
+    words = content_words(old.description, besides=[*terms(old.name), *EMPTY])
+    # A description in two languages must keep both, so the words in ASCII and the others are tried apart.
+    queries = (" ".join(word for word in words if word.isascii() == ascii_) for ascii_ in (True, False))
+    return any(
+        len(terms(query)) > 1 and _finds(before, query, old) and not _finds(after, query, old)
+        for query in queries
+    )
 
 
 def _is_pasted(old: str, new: str, known: set[str]) -> bool:

@@ -48,7 +48,7 @@ class Replay:
     @property
     def per_month(self) -> float | None:
         """What a bill is multiplied by to give that of a month, if the volume is measured or given."""
-        known = self.scenario.basis("conversations") != "assumed"
+        known = self.scenario.basis("conversations") != "assumed" and not self.scenario.busier
         return self.scenario.workload.conversations / len(self.logs.history) if known else None
 
     @property

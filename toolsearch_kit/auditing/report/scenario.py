@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from types import MappingProxyType
 from typing import Any, Literal
 
 from toolsearch_kit.api.models import DEFAULT_MODEL, MODELS, Model, model_info
 from toolsearch_kit.api.tokens import definition_tokens
-from toolsearch_kit.auditing.logs.traffic import Toolset
+from toolsearch_kit.auditing.logs.traffic import Toolset, priced_as
 from toolsearch_kit.auditing.logs.usage import Usage
 from toolsearch_kit.auditing.report.api import MessagesApi
 from toolsearch_kit.auditing.report.client import Client, by_server
@@ -19,10 +20,11 @@ from toolsearch_kit.base.names import name_parts, server_of
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import has_entry
-from toolsearch_kit.tools.cost.workload import Workload
+from toolsearch_kit.tools.cost.workload import MONTH_DAYS, Workload
 from toolsearch_kit.tools.findability.evaluation import checked_queries
 
 Basis = Literal["given", "measured", "assumed"]
+MUCH_WARMER = 0.25  # a share of the conversations
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,13 +50,24 @@ class Scenario:
 
     # The tools
 
+    @property
+    def source(self) -> Catalog:
+        """The definitions that the user gave, or else those that the logs hold."""
+        return self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
+
+    @property
+    def own_search(self) -> Tool | None:
+        """The user's own search tool, if the logs show one and its definition is known."""
+        if not (self.logs and (name := self.logs.own_search)):
+            return None
+        return next((tool for tool in (*self.source, *self.logs.catalog) if tool.name == name), None)
+
     @cached_property
     def given(self) -> Catalog:
-        """The definitions that the user gave, or else those that the logs hold, without a search tool."""
-        catalog = self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
-        if not (self.logs and self.logs.own_search):
-            return catalog
-        return replace(catalog, tools=tuple(tool for tool in catalog if tool.name != self.logs.own_search))
+        """The tools of `source`, without the user's own search tool."""
+        if (own := self.own_search) is None:
+            return self.source
+        return replace(self.source, tools=tuple(tool for tool in self.source if tool.name != own.name))
 
     @cached_property
     def mechanism(self) -> MessagesApi | Client:
@@ -63,10 +76,7 @@ class Scenario:
             return Client(self.given, key, self.real_search)
         if self.real_search:
             raise ValueError("The real search is that of agent-sdk and claude-code. Choose one with --for.")
-        if not (logs := self.logs):
-            return MessagesApi(self.given)
-        own = (tool for tool in (*self.evidence.catalog, *logs.catalog) if tool.name == logs.own_search)
-        return MessagesApi(self.given, "regex" if logs.regex else "bm25", next(own, None))
+        return MessagesApi(self.given, "regex" if self.logs and self.logs.regex else "bm25", self.own_search)
 
     @property
     def catalog(self) -> Catalog:
@@ -135,11 +145,11 @@ class Scenario:
             (name for name in idle if idle[name] & there), key=lambda name: (-len(idle[name]), name)
         )
 
-    def sizes(self, model: Model) -> dict[str, float]:
-        """The tokens of each known definition. One from the logs wins, because that one was billed."""
-        sizes = {tool.name: float(definition_tokens(tool.definition(), model)) for tool in self.catalog}
-        logged = self.logs.defined if self.logs else ()
-        return sizes | {self.name(each.name): each.tokens(model) for each in logged}
+    def sizes(self, model: Model, *, as_billed: bool = False) -> dict[str, float]:
+        """The tokens of each known definition: as it is today, or `as_billed` in the logs."""
+        given = {tool.name: float(definition_tokens(tool.definition(), model)) for tool in self.catalog}
+        logged = {self.name(each.name): each.tokens(model) for each in self.logs.defined} if self.logs else {}
+        return given | logged if as_billed or not self.evidence.catalog else logged | given
 
     @cached_property
     def unsized(self) -> frozenset[str]:
@@ -242,12 +252,26 @@ class Scenario:
     @cached_property
     def workload(self) -> Workload:
         start = self.logs.workload if self.logs else self.mechanism.workload
-        return replace(start, **self.evidence.workload)
+        return replace(replace(start, shared_cache=None) if self.busier else start, **self.evidence.workload)
+
+    @cached_property
+    def busier(self) -> bool:
+        """Whether the given volume keeps a shared prefix in the cache much more often than the logs did."""
+        logs, volume = self.logs, self.evidence.workload.get("conversations")
+        if not (logs and logs.days and volume) or self.mechanism.is_client:  # each client has its own prefix
+            return False
+        logged_volume = ceil(logs.conversations * MONTH_DAYS / logs.days)
+        before, after = (
+            replace(logs.workload, shared_cache=None, conversations=each) for each in (logged_volume, volume)
+        )
+        return after.warm > max(before.warm, logs.workload.warm) + MUCH_WARMER
 
     def basis(self, field: str) -> Basis:
         """Where a field of the workload comes from."""
         if field in self.evidence.workload:
             return "given"
+        if self.busier and field == "shared_cache":
+            return "assumed"
         return "measured" if self.logs and field in self.logs.measured else "assumed"
 
     @cached_property
@@ -265,9 +289,11 @@ class Scenario:
         evidence = self.evidence
         if not (self.logs and self.logs.history) or self.on_today is None:
             return False
-        other_model = evidence.model is not None and self.model.id != self.logs.model
+        # A client chooses the models of its subagents, so only its most used model counts.
+        own = {priced_as(each.requests[0].model).id for each in self.logs.history if not each.client}
+        other_model = evidence.model is not None and {self.model.id} != {self.logs.model, *own}
         other_traffic = evidence.workload.keys() - {"conversations"} or evidence.calls is not None
-        return not (other_model or other_traffic or evidence.tool_count)
+        return not (other_model or other_traffic or self.busier or evidence.tool_count)
 
     def require_known_names(self) -> None:
         """Refuse a misspelled name, which would change the result in silence."""

@@ -125,14 +125,14 @@ def _replayed(report: Findings) -> Iterator[str]:
         f"Replayed both ways, the same requests cost {dollars(search.dollars)} with search{kept}, "
         f"and {dollars(loaded.dollars)} with everything loaded."
     )
-    if dollars(search.expected) != dollars(search.dollars):
-        yield f"Later traffic may call other tools, so expect {dollars(search.expected)} with search."
     low, high = sorted(bills.savings(Setup(search=False), report.as_run))
     if high - low > WORTH * search.dollars:
         yield f"{bills.caveat}, so search {_gain(low, high)}."
         can_give = [name for name in scenario.unsized if name not in DEFERRED_BUILT_INS]
         if can_give and not (scenario.evidence.catalog or decision.doubts):
             yield "With your tools' definitions, the audit may find more to change."
+    if dollars(search.expected) != dollars(search.dollars):
+        yield f"Later traffic may call other tools, so expect {dollars(search.expected)} with search."
     if decision.use_search and not decision.doubts and loaded.dollars < search.dollars:
         yield "Search is cheaper once you make the fixes and changes in this report."
 
@@ -156,8 +156,10 @@ def _estimated(report: Findings) -> Iterator[str]:
         )
         return
     share = 1 - search.dollars / loaded.dollars if loaded.dollars else 0
+    advised = report.searching != Setup(search=True) and report.scenario.chosen is None
     yield (
-        f"Search costs an estimated {amount(search)}, against {dollars(loaded.dollars)} with "
+        f"{'With the advised tools loaded, search' if advised else 'Search'} costs an estimated "
+        f"{amount(search)}, against {dollars(loaded.dollars)} with "
         f"everything loaded: {abs(share):.0%} {'less' if share > 0 else 'more'}, both with caching."
     )
     if not report.close_call and any(each.basis == "assumed" for each in report.inputs):
@@ -202,10 +204,21 @@ def _with_todays_set_up(report: Findings, logs: Usage) -> Iterator[str]:
     if scenario.replays and not (report.decision.too_little or any(each.ignored for each in logs.history)):
         bill = report.bills.bill(scenario.today)
         if not isclose(bill.dollars, logs.dollars, rel_tol=WORTH):
-            yield f"Your tools or settings have changed. With today's, they cost {report.bills.amount(bill)}."
+            yield f"{_difference(logs)} With today's set-up, they would cost {report.bills.amount(bill)}."
             return
     if rate:
         yield f"That is about {dollars(logs.dollars * rate)} a month."
+
+
+def _difference(logs: Usage) -> str:
+    """How the logged conversations differ from today's set-up, which is that of the latest."""
+    settings = Counter(each.tools.search_on for each in logs.history)
+    if not (settings[True] and settings[False]):
+        return "Your tools or settings have changed."
+    return (
+        f"Search was on in {settings[True]:,} of them and off in {settings[False]:,}, and the latest counts "
+        "as today's. If they come from different agents, audit each agent's logs alone."
+    )
 
 
 def _set_up(logs: Usage) -> str:
@@ -251,6 +264,8 @@ def _notes(report: Findings) -> Iterator[str]:
             yield f"The replay leaves out {listed(scenario.removed, 2)}, which you did not give."
     if logs and not scenario.replays and not report.decision.too_little:
         why = "This is a what-if" if logs.history else "This summary of logs has no requests to replay"
+        if scenario.busier:
+            why = "At the given volume, the cache is warm more often than in the logs"
         yield f"{why}, so the bills are estimates for the logs' average conversation on {scenario.model.id}."
     unknown = [name for name in scenario.calls if name not in report.what_if.sizes.by_name]
     if unknown and evidence.calls is not None:
