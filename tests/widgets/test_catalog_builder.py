@@ -114,6 +114,17 @@ def test_a_tool_that_was_made_before_an_upload_is_in_mine(mine):
     assert tk.load_mine().catalog.names == builder.catalog.names == ["ping", "send", "read"]
 
 
+@pytest.mark.parametrize("way", ["button", "upload"])
+def test_a_tool_that_goes_from_sample_to_mine_stays_loaded(builder, way):
+    click(builder, "+ New tool")
+    control(builder, "Keep this tool loaded").value = True
+    if way == "button":
+        click(builder, "Copy to Mine")
+    else:
+        upload(builder.files, {"mail.json": listing("send")})
+    assert tk.load_mine().keep_loaded == ("new_tool",)
+
+
 def test_a_mine_that_was_emptied_and_replaced_comes_back(builder, restart):
     upload(builder.files, {"bank.json": listing("pay")})
     click(builder, "Remove all tools")

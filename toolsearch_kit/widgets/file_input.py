@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -71,9 +70,13 @@ class ToolsInput(FileInput):
         if not catalog:
             raise ValueError(f"There are no tools in {names}.")
 
+        kept = self._picker.work.tools.keep_loaded
+
         def joined(tools: ToolSet) -> ToolSet:
-            new = (tool for tool in also if tool.name not in tools.catalog)
-            return reduce(ToolSet.adding, new, tools).joined(catalog)
+            for tool in also:
+                if tool.name not in tools.catalog:
+                    tools = tools.adding(tool, keep=tool.name in kept)
+            return tools.joined(catalog)
 
         saved = change_mine(joined, f"Added {names}")
         self._picker.show_mine()

@@ -130,8 +130,9 @@ class ToolEditor(Panel):
         return self.edit(tools, at, name=name.strip())
 
     def _copy(self) -> Markup:
-        tool = self.tool
-        mine = change_mine(lambda tools: tools.adding(tool), f"Copied {tool.name} from {self.picker.value}")
+        tool, keep = self.tool, self.tools.value in self._listed[1].kept
+        words = f"Copied {tool.name} from {self.picker.value}"
+        mine = change_mine(lambda tools: tools.adding(tool, keep=keep), words)
         return note("good", f"Copied {tool.name} to Mine, which now has {plural(len(mine.catalog), 'tool')}.")
 
 

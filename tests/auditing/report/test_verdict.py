@@ -1,5 +1,7 @@
 """The one verdict without logs, and how sure it says that it is."""
 
+from random import Random
+
 import pytest
 
 import toolsearch_kit as tk
@@ -101,3 +103,12 @@ def test_without_call_counts_keeping_a_tool_loaded_has_no_saving(mechanism):
 def test_dollars_are_for_a_month_only_if_the_volume_is_given():
     assert "a month" not in " ".join(str(tk.audit(SAMPLE)).split())
     assert "a month" in " ".join(str(tk.audit(SAMPLE, workload={"conversations": 1_000})).split())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_recommend_loaded_and_the_audit_choose_tools_that_save_the_same(seed):
+    names = Random(seed).sample(SAMPLE.names, 4 + 6 * seed)
+    calls = {name: 1000 / rank**1.3 for rank, name in enumerate(names, 1)}
+    recommended = tk.recommend_loaded(SAMPLE, calls).names
+    advised, chosen = (tk.audit(SAMPLE, calls=calls, keep_loaded=kept) for kept in (None, recommended))
+    assert chosen.both_bills[1].dollars == pytest.approx(advised.both_bills[1].dollars, rel=0.01)

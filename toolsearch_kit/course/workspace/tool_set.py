@@ -125,11 +125,12 @@ class ToolSet:
             tuple((at - (at > position), old) for at, old in self.originals if at != position),
         )
 
-    def adding(self, tool: Tool) -> "ToolSet":
+    def adding(self, tool: Tool, *, keep: bool = False) -> "ToolSet":
         """Add a tool, which belongs to no server. Its name must be free."""
         if tool.name in self.catalog:
             raise ValueError(f"There is already a tool named {tool.name!r}. Rename one of them first.")
-        return replace(self, catalog=self.catalog.with_tools([*self.catalog, replace(tool, server="")]))
+        catalog = self.catalog.with_tools([*self.catalog, replace(tool, server="")])
+        return replace(self, catalog=catalog, kept=self.kept | {len(self.catalog)} if keep else self.kept)
 
     def joined(self, catalog: Catalog) -> "ToolSet":
         """Add these servers. A newer file of a server takes the place of that server's earlier tools."""
