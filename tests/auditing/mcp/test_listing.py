@@ -209,6 +209,12 @@ def test_an_http_server_is_read_page_by_page_with_its_headers(paging_url):
     assert SECRET not in note
 
 
+def test_a_header_with_a_pasted_character_is_named(paging_url):
+    servers = {"a": {"url": paging_url, "headers": {"Authorization": f"Bearer {SECRET}"}}}
+    catalog = listed(servers | {"b": {"url": paging_url, "headers": {"Authorization": "Bearer ab…"}}})
+    assert catalog.notes == ("b: no tools listed: one of its headers holds a character outside ASCII.",)
+
+
 def test_either_http_transport_is_found_whatever_the_config_calls_it(paging_url):
     events, headers = paging_url.replace("/mcp", "/events"), {"Authorization": f"Bearer {SECRET}"}
     servers = {

@@ -76,6 +76,12 @@ CASES = [
     {".claude.json": USUAL | {"projects": {"/elsewhere": {"disabledMcpServers": OFF}}}},
     {"shop/app/.mcp.json": USUAL, "shop/.git": "", ".claude.json": project(disabledMcpServers=OFF)},
     {PLUGIN: BOTH, ".claude.json": project(disabledMcpServers=["plugin:depot:off"])},
+    {".mcp.json": USUAL, "shop/.claude/settings.local.json": {"disabledMcpjsonServers": OFF}},
+    {
+        "shop/.mcp.json": {"mcpServers": BOTH | {"off": {"command": "${UNSET:-never-run}", "args": ["old"]}}},
+        ".claude/settings.json": {"deniedMcpServers": [{"serverCommand": ["never-run", "old"]}]},
+    },
+    {"shop/opencode.json": {"mcp": BOTH, "tools": {"off*": False, "on_search": False}}},
     {
         "shop/.mcp.json": {"mcpServers": BOTH | {"off": {"url": "https://a.depot.invalid/mcp"}}},
         ".claude/settings.json": {"deniedMcpServers": [{"serverUrl": "https://*.depot.invalid/*"}]},

@@ -141,18 +141,21 @@ def _read(document: JSON, path: Path | None, variables: Mapping[str, str]) -> Mc
     servers: dict[str, McpServer] = {}
     faults, off = [], []
     for entry in entries:
-        if file := switch(entry):
-            off.append((entry.name, file))
-            continue
         names = (entry.name, f"{entry.name}@{PureWindowsPath(entry.folder).name}")
         name = next((each for each in names if each not in servers), f"{entry.name}@{entry.folder}")
         try:
             # On Windows, os.environ ignores the case of a name. A copy of it would not.
             known = ChainMap(dict(variables), os.environ, _built_in(entry))
-            servers[name] = read_server(name, plain(entry.content, str), client, known, str(entry.folder))
+            server = read_server(name, plain(entry.content, str), client, known, str(entry.folder))
+            fault = []
         except ValueError as error:
-            servers[name] = McpServer(name, str(error).rstrip("."))
-            faults.append(f"server {name!r}: {servers[name].problem}.")
+            server = McpServer(name, str(error).rstrip("."))
+            fault = [f"server {name!r}: {server.problem}."]
+        if file := switch(entry._replace(address=server.address)):
+            off.append((entry.name, file))
+        else:
+            servers[name] = server
+            faults += fault
     if not entries:
         places = dict.fromkeys(f'"{place}"' for each in CLIENTS for place in each.servers_at)
         raise ValueError(f"no MCP server is named here. Expected one of {', '.join(places)}.")

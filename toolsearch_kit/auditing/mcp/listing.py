@@ -47,7 +47,7 @@ def list_servers(servers: Sequence[McpServer], timeout: float) -> list[Catalog]:
 async def _list_server(server: McpServer, timeout: float, spawning: anyio.Lock) -> Catalog:
     if server.problem:
         return _failed(server, f"it was not started, because {server.problem}")
-    catalog, cause = None, f"no answer within {timeout:g} s"
+    catalog, causes = None, list[str]()
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as file:
         log = cast(TextIO, file)
         with anyio.move_on_after(timeout):
@@ -66,9 +66,13 @@ async def _list_server(server: McpServer, timeout: float, spawning: anyio.Lock) 
                         catalog = read_answer(server, await pages.ask(client), client.instructions)
                 except Exception as error:  # whatever one server does, the others are kept
                     cause, may_retry = _cause(error, statuses, server)
+                    # The other transport's refusal says less than the first failure.
+                    if not (causes and cause in ("HTTP 404", "HTTP 405")):
+                        causes.append(cause)
                     if may_retry and not is_connected:
                         continue
                 break
+        cause = causes[-1] if causes else f"no answer within {timeout:g} s"
         return _failed(server, cause + _last_line(log, server)) if catalog is None else catalog
 
 
@@ -120,6 +124,8 @@ def _cause(error: BaseException, statuses: list[int], server: McpServer) -> tupl
         return f"HTTP {status}", status < 500
     if isinstance(error, FileNotFoundError):
         return f"its {'command' if Path(server.cwd).is_dir() else 'folder'} was not found", False
+    if isinstance(error, UnicodeEncodeError):
+        return "one of its headers holds a character outside ASCII", False
     if callable(getattr(error, "errors", None)):  # pydantic's
         return "its answer is not valid MCP", False
     words = server.given.hide_in_error(str(error).partition("\n")[0]).rstrip(".") or type(error).__name__

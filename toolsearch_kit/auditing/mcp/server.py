@@ -80,7 +80,7 @@ def read_server(name: str, entry: Any, client: Client, known: Mapping[str, str],
     exact = [exact_command(address), *(f"{key}={value}" for key, value in settings.items())]
     return McpServer(
         name=name,
-        problem=f"there is no value for {', '.join(missing)}" if missing else "",
+        problem=f"there is no value for {', '.join(missing)} in your environment" if missing else "",
         transport=transport,
         target=shown_command(address, variable) if is_stdio else shown_url(address[0], variable),
         settings=tuple(own),

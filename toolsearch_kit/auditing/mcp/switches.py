@@ -18,19 +18,27 @@ class Entry(NamedTuple):
     folder: Path
     scope: str  # "project" in a project's file, "local" under a project in ~/.claude.json, or "user"
     plugin: str = ""  # as in "name@marketplace"
+    address: tuple[str, ...] = ()  # its command line or URL, with the variables filled in
 
     @property
-    def projects(self) -> tuple[Path, Path]:
-        """Where it would run, and the root of that repository. A user's server would run where you are."""
+    def projects(self) -> tuple[Path, ...]:
+        """Its project, the root of that repository, and the current folder if that is in the project."""
         start = Path.cwd() if self.scope == "user" else self.folder.absolute()
         roots = (folder for folder in (start, *start.parents) if os.path.exists(folder / ".git"))  # noqa: PTH110 - never raises
-        return start, next(roots, start)
+        here = Path.cwd() if Path.cwd().is_relative_to(start) else start
+        return tuple(dict.fromkeys((start, next(roots, start), here)))
 
 
 def switches_off(settings: JSON, entry: Entry, client: Client) -> bool:
     """Whether this file of settings turns the server off."""
     namesakes = (_get(at(settings, place), entry.name) for place in client.servers_at)
-    by_client = {"Claude Code": _claude_code, "Gemini CLI": _gemini, "VS Code": _vs_code, "Cursor": _cursor}
+    by_client = {
+        "Claude Code": _claude_code,
+        "Gemini CLI": _gemini,
+        "VS Code": _vs_code,
+        "Cursor": _cursor,
+        "OpenCode": _opencode,
+    }
     if client.name in ("Codex", "OpenCode", "Zed") and any(map(is_marked_off, namesakes)):
         return True
     return client.name in by_client and by_client[client.name](settings, entry)
@@ -62,11 +70,13 @@ def _claude_code(settings: JSON, entry: Entry) -> bool:
 
 def _matches(rule: Any, entry: Entry) -> bool:
     """Whether a rule of Claude Code's names the server, its whole command line or its URL."""
-    url, pattern = at(entry.content, "url"), at(rule, "serverUrl")
+    command = [at(entry.content, "command"), *_list(entry.content, "args")]
+    urls = (url, *entry.address) if (url := at(entry.content, "url")) else ()
+    pattern = str(at(rule, "serverUrl") or "").lower().replace("[", "[[]")
     return (
         at(rule, "serverName") == entry.name
-        or at(rule, "serverCommand") == [at(entry.content, "command"), *_list(entry.content, "args")]
-        or bool(url and pattern and fnmatchcase(str(url).lower(), str(pattern).lower().replace("[", "[[]")))
+        or at(rule, "serverCommand") in (command, list(entry.address) or command)
+        or any(pattern and fnmatchcase(str(each).lower(), pattern) for each in urls)
     )
 
 
@@ -81,6 +91,12 @@ def _gemini(settings: JSON, entry: Entry) -> bool:
         or is_marked_off(_get(settings.get("mcp-server-enablement.json"), name))
         or at(settings, "admin.mcp.enabled") is False
     )
+
+
+def _opencode(settings: JSON, entry: Entry) -> bool:
+    """A pattern such as "name*" turns off all the tools of a server."""
+    patterns = settings["tools"] if isinstance(settings.get("tools"), dict) else {}
+    return any(on is False and fnmatchcase(f"{entry.name}_*", pattern) for pattern, on in patterns.items())
 
 
 def _vs_code(settings: JSON, entry: Entry) -> bool:
