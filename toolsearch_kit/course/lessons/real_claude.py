@@ -101,6 +101,7 @@ USAGES = (
     (1854, (3113, 1854, 1854), True, "On a cold cache, the first pass writes and the second reads."),
     (1854, (3412, 0, 1854), False, "A long history raises `input_tokens` too. Count only the prefix."),
     (19110, (191, 19110, 0), False, "One pass wrote the prefix, and no other pass read it."),
+    (1815, (2600, 0, 5445), True, "Two searches in a row read the prefix three times."),  # made up
 )
 USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -115,7 +116,7 @@ USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_t
             cached = usage["cache_creation_input_tokens"] + usage["cache_read_input_tokens"]
             return cached >= 2 * prefix
     """,
-    why="These were real requests. `usage` has no count of searches, but it adds up every pass. "
+    why="All but one were real requests. `usage` has no count of searches, but it adds up every pass. "
     "If you also cache the history, the counts hold more than the prefix, so read the blocks.",
 )
 def spot_a_search(searched: Callable[..., Any]) -> None:
@@ -146,6 +147,8 @@ def load_everything(all_loaded: Callable[..., Any]) -> None:
     catalog = Catalog(tuple(own))
     for search, position in (("bm25", 0), ("regex", 2)):
         search_tool, *others = catalog.to_tools(search=search, keep_loaded=[own[0].name])
+        others[0]["cache_control"] = {"type": "ephemeral"}
+        others.append({"type": "web_search_20250305", "name": "web_search"})
         tools = [*others[:position], search_tool, *others[position:]]
         given = deepcopy(tools)
         yours = all_loaded(given)
@@ -153,7 +156,7 @@ def load_everything(all_loaded: Callable[..., Any]) -> None:
             raise Wrong("Return a list of tool definitions.", yours=yours)
         if given != tools:
             raise Wrong("You changed `tools`, so the run with search would lose it too. Copy each tool.")
-        names, expected = [tool.get("name") for tool in yours], [tool.name for tool in own]
+        names, expected = [tool.get("name") for tool in yours], [tool["name"] for tool in others]
         if search_tool["name"] in names:
             raise Wrong(f"The {search} search tool is still there. Find it by its `type`.", yours=names)
         if names != expected:
