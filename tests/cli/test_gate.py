@@ -55,15 +55,21 @@ def test_lost_descriptions_fail(failures):
         assert "1 tool lost the description" in failures(SMALL.edit("track_delivery", description=text))
 
 
+def test_a_placeholder_fails_even_where_the_description_said_little(failures):
+    assert "1 tool lost" in failures(SMALL.edit("query_slack", description="TODO: describe query_slack"))
+
+
 def test_a_template_in_place_of_the_descriptions_fails(failures):
     generated = described(SMALL, lambda tool: f"Generated wrapper for {tool.name} in our gateway.")
     assert "lost the description" in failures(generated)
+    among_others = described(SMALL, lambda tool: f"[v2] {tool.description}")
+    assert "3 tools lost" in failures(SMALL.with_tools((*generated.tools[:4], *among_others.tools[4:])))
 
 
 @pytest.mark.parametrize("kept", [0, 1])
 def test_descriptions_in_two_languages_must_keep_both(kept):
     texts = {
-        "t1": ("請求書を発行する。", "Issue an invoice."),
+        "t1": ("請求書を発行する。", "Issue an invoice to a customer."),
         "t2": ("休暇を申請する。", "Apply for annual leave."),
         "t3": ("会議室を予約する。", "Book a meeting room."),
     }
@@ -78,9 +84,15 @@ def test_descriptions_in_two_languages_must_keep_both(kept):
     assert tk.audit(both, baseline=tk.audit(one).stored(), tolerance=1).baseline.passed
 
 
-def test_a_tool_that_loses_every_argument_fails(failures):
-    emptied = SMALL.edit("cancel_delivery", input_schema={"type": "object", "properties": {}})
+@pytest.mark.parametrize("left", [{}, {"kwargs": {"type": "string"}}])
+def test_a_tool_that_loses_every_argument_fails(failures, left):
+    emptied = SMALL.edit("cancel_delivery", input_schema={"type": "object", "properties": left})
     assert failures(emptied).startswith("1 tool lost every argument")
+
+
+def test_arguments_may_move_behind_a_reference(failures):
+    moved = {"type": "object", "$ref": "#/$defs/a", "$defs": {"a": SMALL["cancel_delivery"].input_schema}}
+    assert failures(SMALL.edit("cancel_delivery", input_schema=moved)) == ""
 
 
 @pytest.mark.parametrize(
@@ -97,7 +109,7 @@ def test_a_lost_tool_fails_if_it_was_in_use_and_a_lost_server_always(failures):
     assert failures(SMALL.remove("slack_post_message")) == ""
 
 
-@pytest.mark.parametrize("text", ["", "TODO"])
+@pytest.mark.parametrize("text", ["", "TODO", "v2_cancel_delivery"])
 def test_tools_that_are_renamed_and_blanked_at_once_fail(failures, text):
     edited = SMALL.edit("cancel_delivery", name="v2_cancel_delivery", description=text)
     assert failures(edited).startswith("1 new tool has no description")
@@ -226,9 +238,9 @@ def test_a_report_is_not_saved_over_its_tools_in_python_either(source):
 )
 def test_an_output_replaces_only_a_file_of_its_own_kind(option, name):
     assert [run(f"audit tools {option} {name}").exit_code for _ in range(2)] == [0, 0]
-    write(name, {"mine": 1})
+    write(name, [{"mine": 1}])
     assert "would be written over" in run(f"audit tools {option} {name}").stderr
-    assert Path(name).read_text() == '{"mine": 1}'
+    assert Path(name).read_text() == '[{"mine": 1}]'
 
 
 def test_tools_that_were_meant_as_an_input_are_not_replaced_by_those_of_the_logs():

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 from toolsearch_kit.auditing.logs.reading import LOG_SUFFIXES
-from toolsearch_kit.base.files import File, files_under, is_own, output_path
+from toolsearch_kit.base.files import MAX_BYTES, File, files_under, is_own, output_path
 from toolsearch_kit.tools.catalog.loading import SUFFIXES
 
-# What the start of each kind of output holds.
+# What each kind of output holds. The first that fits counts, because a report holds a catalog too.
 MARKS = {
     "report": rb'"toolsearch_kit_audit"|<title>Tool search audit',
     "saved catalog": rb'"toolsearch_kit_catalog"',
-    "tools array": rb"\A\s*\[",
+    "tools array": rb'(?s)\A\s*\[\s*\{.*"input_schema"',
 }
 
 
@@ -41,8 +41,8 @@ def refuse_another_kind(output: Path | None, kind: str) -> None:
     """An output may replace an earlier one of its kind. Any other file was named by mistake."""
     if output and (path := output_path(output)).is_file():
         with path.open("rb") as file:
-            start = file.read(500)
-        if start and not re.search(MARKS[kind], start):
+            content = file.read(MAX_BYTES)
+        if content and kind != next((each for each in MARKS if re.search(MARKS[each], content)), None):
             raise ValueError(f"{output} would be written over, and it is not a {kind}. Choose another name.")
 
 

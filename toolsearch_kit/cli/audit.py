@@ -100,7 +100,8 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
     refuse_another_kind(tools_file, "tools array")
     if tools_file and not (sources or options["mcp_config"]) and output_path(tools_file).exists():
         raise ValueError(
-            f"{tools_file} would be written over. To audit its tools, leave out the word --tools."
+            f"{tools_file} would be written over. To audit its tools, leave out the word --tools. "
+            "To replace it, delete it first."
         )
     workload, client = _workload(options["assume"]), live_client() if options["live"] else None
 
@@ -124,10 +125,9 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
     if accepting and (unanswered := silent_servers(catalog)):
         raise ValueError(f"{unanswered[0]} The baseline was not changed. Fix that, or choose with --server.")
 
-    whole = catalog or (report.given if report.mechanism == "api" else None)  # a client logs only some tools
-    if any(exports) and not whole:
+    if any(exports) and not report.scenario.whole:
         raise click.UsageError("--tools, --save-catalog and --starter-queries need your tools' definitions.")
-    _write(report, whole or catalog, save, exports)
+    _write(report, catalog or report.scenario.whole, save, exports)
     if options["as_json"]:
         click.echo(json.dumps(report.to_dict(), indent=2))
     else:

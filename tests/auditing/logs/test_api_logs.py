@@ -67,8 +67,8 @@ def test_the_latest_search_tool_is_todays(read):
 def test_a_baseline_compares_the_users_own_search_tool(read):
     saved = tk.audit(DESK.add(FINDER), logs=read(*pairs("Where is D-1?", search=FINDER))).stored()
     check = tk.audit(DESK.add(FINDER | {"input_schema": {"type": "array"}}), baseline=saved).baseline
-    assert check.changes == ("1 tool changed: find_tools.",)
-    assert check.failures[0].startswith("1 new fault: find_tools")
+    assert "1 new fault: find_tools" in " ".join(check.failures)
+    assert "removed or renamed: find_tools" in tk.audit(DESK, baseline=saved).baseline.failures[0]
 
 
 @pytest.mark.parametrize(("search", "alone"), [("bm25", False), ("bm25", True), (None, False)])

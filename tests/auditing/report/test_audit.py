@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import anthropic
@@ -249,6 +250,16 @@ def test_identical_copies_are_reported_as_that_and_never_renamed():
     assert {fault.rules for fault in report.faults} == {("duplicate-name",)}
     assert "Renamed" not in report.details()
     assert "14 identical copies" in tk.audit(slack, slack, mechanism="claude-code").verdict
+
+
+def test_two_servers_with_the_same_tools_are_both_kept():
+    slack = tk.sample_catalog().servers["slack"]
+    report = tk.audit(
+        *(slack.with_tools(replace(t, server=name) for t in slack) for name in ("live", "test"))
+    )
+    assert len(set(report.catalog.names)) == 2 * len(slack)
+    assert {entry["server"] for entry in report.to_dict()["renames"].values()} >= {"test"}
+    assert "the same in live and test, and all are kept" in " ".join(report.summary.steps)
 
 
 def test_built_in_tools_in_the_counts_change_nothing_and_are_named():

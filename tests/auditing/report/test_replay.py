@@ -142,7 +142,7 @@ def test_advice_is_priced_with_the_definitions_as_they_are_now(then):
     today = report.bills.bill(report.scenario.today)
     assert today.dollars == pytest.approx(replace(then, catalog=longer).dollars, rel=0.05)
     assert today.dollars > 1.1 * then.dollars
-    assert "Your tools or settings have changed." in first_screen(report)
+    assert "differ from the logged ones." in first_screen(report)
 
 
 def test_a_volume_that_keeps_the_cache_warm_is_not_priced_by_cold_logs():
@@ -150,6 +150,7 @@ def test_a_volume_that_keeps_the_cache_warm_is_not_priced_by_cold_logs():
     warm = replace(LOADING, minutes_apart=0.4, conversations=40)
     assert report.to_dict()["monthly_dollars"]["all_loaded"] == pytest.approx(warm.dollars * 2_500, rel=0.2)
     assert "the cache is warm more often than in the logs" in first_screen(report)
+    assert report.verdict == "Turn tool search on."
     assert tk.audit(logs=warm.logs, workload={"conversations": 100_000}).scenario.replays
 
 
@@ -164,6 +165,20 @@ def joined(first, second):
     return read(
         first.lines + [line | {"time": line["time"].replace("2026", "2027")} for line in second.lines]
     )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("today", [0, 1])
+def test_logs_that_span_a_change_of_definitions_are_each_priced_from_their_own(order, today):
+    longer = SAMPLE.with_tools(replace(t, description=t.description * 4) for t in LOADING.catalog)
+    teams = LOADING, replace(LOADING, catalog=longer)
+    report = tk.audit(teams[today].catalog, logs=joined(*teams[::order]))
+    assert report.both_bills[0].dollars == pytest.approx(2 * teams[today].dollars, rel=0.02)
+
+
+def test_tools_that_are_given_without_schemas_keep_their_logged_sizes():
+    bare = SAMPLE.with_tools(replace(tool, input_schema=None) for tool in LOADING.catalog)
+    assert tk.audit(bare, logs=LOADING.logs).both_bills[0].dollars == pytest.approx(LOADING.dollars)
 
 
 def test_logs_from_before_and_after_a_change_are_priced_as_they_are_run_today():

@@ -6,6 +6,7 @@ import pytest
 
 import toolsearch_kit as tk
 from toolsearch_kit.auditing.report.inputs import DIALS
+from toolsearch_kit.auditing.report.verdict import WORTH
 
 SAMPLE = tk.sample_catalog()
 NEAR_EVEN = SAMPLE.with_tools(SAMPLE.tools[:20])
@@ -111,4 +112,4 @@ def test_recommend_loaded_and_the_audit_choose_tools_that_save_the_same(seed):
     calls = {name: 1000 / rank**1.3 for rank, name in enumerate(names, 1)}
     recommended = tk.recommend_loaded(SAMPLE, calls).names
     advised, chosen = (tk.audit(SAMPLE, calls=calls, keep_loaded=kept) for kept in (None, recommended))
-    assert chosen.both_bills[1].dollars == pytest.approx(advised.both_bills[1].dollars, rel=0.01)
+    assert chosen.both_bills[1].dollars == pytest.approx(advised.both_bills[1].dollars, rel=WORTH)

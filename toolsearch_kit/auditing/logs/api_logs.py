@@ -19,7 +19,7 @@ from toolsearch_kit.auditing.logs.recording import (
     time_of,
     tokens_of,
 )
-from toolsearch_kit.auditing.logs.traffic import priced_as
+from toolsearch_kit.auditing.logs.traffic import priced_as, size_of
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.tool import JSON
 
@@ -37,6 +37,7 @@ class Offer(NamedTuple):
     connector: bool | None  # whether an `mcp_toolset` defers tools, or None without one
     loaded_tokens: int
     deferred_tokens: int
+    size: int  # of the definitions behind `names`
 
 
 class ApiReader:
@@ -124,7 +125,7 @@ class ApiReader:
             agent.mechanism = "claude-code" if offer.client else "api"
             agent.search_on = offer.client or bool(offer.deferred or offer.connector)
         if tools and offer.connector is None and not offer.client:  # or else the array holds only some
-            agent.offered, agent.deferred = offer.names, offer.deferred
+            agent.offered, agent.deferred, agent.definitions = offer.names, offer.deferred, offer.size
         else:
             agent.loaded = self.recording.names(offer.names - offer.deferred)
         settings = _digest([request.get(name) for name in SETTINGS])
@@ -144,6 +145,7 @@ class ApiReader:
             connector=any(map(_defers, toolsets)) if toolsets else None,
             loaded_tokens=sum(definition_tokens(tool, model) for tool in loaded) + model.overheads.forced,
             deferred_tokens=sum(definition_tokens(tool, model) for tool in deferred),
+            size=size_of(own),
         )
 
 

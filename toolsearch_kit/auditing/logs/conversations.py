@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from toolsearch_kit.auditing.logs.recording import Agent, Entry, Lookup, Recording
-from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset, can_defer
+from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset, can_defer, size_of
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.offline.agent.rules import release_of
 
@@ -33,9 +33,15 @@ def conversations(recording: Recording) -> list[Logged]:
     for agent, entries in sorted(recording.conversations, key=lambda pair: pair[1][0].time or 0):
         requests, client = tuple(map(_request, entries)), agent.mechanism != "api"
         ttl = _ttl(requests) or agent.ttl
-        conversation = Conversation(toolsets[agent], requests, client, ttl, agent.deferral_ignored)
+        size = _size_without_search(agent, recording)
+        conversation = Conversation(toolsets[agent], requests, client, ttl, agent.deferral_ignored, size)
         made.append((conversation, entries, agent))
     return made
+
+
+def _size_without_search(agent: Agent, recording: Recording) -> int:
+    searches = recording.search_tools & recording.definitions.keys() & (agent.offered or set())
+    return max(agent.definitions - size_of(recording.definitions[name] for name in searches), 0)
 
 
 def spread_output(recording: Recording) -> None:

@@ -1,15 +1,17 @@
 """The requests in a log, as numbers and tool names. This is all that a replay needs."""
 
 import warnings
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import mul
 from typing import NamedTuple
 
 from toolsearch_kit.api.cache import LIFETIMES
 from toolsearch_kit.api.limits import SEARCH_TOOLS
-from toolsearch_kit.api.models import Model, model_info
+from toolsearch_kit.api.models import DEFAULT_MODEL, Model, model_info
 from toolsearch_kit.api.tokens import FRAMING, definition_tokens
 from toolsearch_kit.base.names import server_of
+from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.offline.agent.footprint import SEARCH_TOKENS
 from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
@@ -106,6 +108,7 @@ class Conversation(NamedTuple):
     client: bool  # whether Claude Code or the Agent SDK sent them
     ttl: str | None  # the cache's lifetime, or None without caching
     ignored: bool = False  # whether the bill shows that deferred tools were loaded all the same
+    definitions: int = 0  # the `size_of` its tools' definitions, if its requests hold them all
 
 
 @lru_cache
@@ -120,6 +123,11 @@ def list_price(model: str, tokens: Tokens, passes: int = 1) -> float:
     row = priced_as(model)
     plain = sum(map(mul, tokens, row.prices))
     return plain * row.price_factor(tokens.prompt / passes) / 1e6
+
+
+def size_of(definitions: Iterable[JSON]) -> int:
+    """The tokens of these definitions on the default model, so that any two sets can be compared."""
+    return sum(definition_tokens(each, model_info(DEFAULT_MODEL)) for each in definitions)
 
 
 def can_defer(name: str) -> bool:

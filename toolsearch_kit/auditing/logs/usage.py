@@ -241,7 +241,7 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     kinds = tuple(kind.__annotations__.values()) if is_named else get_args(kind)
     if isinstance(value, list | tuple) and kinds:
         kinds = kinds[:1] * len(value) if kinds[-1] is ... else kinds
-        if len(value) == len(kinds):
-            items = [_typed(item, each, name) for item, each in zip(value, kinds, strict=True)]
+        if len(kinds) - len(getattr(kind, "_field_defaults", ())) <= len(value) <= len(kinds):
+            items = [_typed(item, each, name) for item, each in zip(value, kinds, strict=False)]
             return kind(*items) if is_named else tuple(items)
     raise ValueError(f"“{name}” holds a wrong kind of value")

@@ -90,6 +90,10 @@ class MessagesApi:
                 f"Before you run a call of {listed(list(renames), 2)}, change it back to the names that the "
                 "server knows. The JSON report lists them under “renames”."
             )
+        alike = Counter((tool.name, tool.description) for tool in self.sources)
+        if len(servers := {t.server: None for t in self.sources if alike[t.name, t.description] > 1}) > 1:
+            names = listed([server or "an unnamed source" for server in servers], 3)
+            yield f"Some tools are the same in {names}, and all are kept. If one is a copy, leave it out."
         uses = Counter((tool.server, tool.name) for tool in self.sources)
         if shared := [name for (_, name), count in uses.items() if count > 1]:
             yield (

@@ -135,7 +135,7 @@ class Audit(Findings, View):
                 "claude_code": {"settings_json": snippets.settings_json, "mcp_json": snippets.mcp_json},
                 "tools": self.tools,
             },
-            "catalog": self.scenario.source.stored(),
+            "catalog": self.scenario.whole.stored(),
         }
 
     def stored(self) -> JSON:

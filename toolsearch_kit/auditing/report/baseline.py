@@ -130,20 +130,22 @@ def read_baseline(source: File | JSON) -> Baseline:
 def compare(baseline: Baseline, today: Findings, tolerance: float) -> Comparison:
     """Both sides are priced for the baseline's mechanism, with search on or off as it was then."""
     require_number("The tolerance", tolerance)
-    if bool(baseline.evidence.catalog) != bool(today.given):
+    catalog = _in_order(today.scenario.whole)
+    if bool(baseline.evidence.catalog) != bool(catalog):
         raise ValueError(
             "The baseline was saved from logs alone, so it has no tools to compare. "
             "Save it again with your tools' definitions."
-            if today.given
+            if catalog
             else "The baseline has your tools' definitions, and this audit has none. Give your tools too."
         )
     changes = []
     if today.mechanism != baseline.mechanism:
         changes.append(f"The baseline is for {baseline.mechanism}, so both sides are compared for that.")
     # A baseline keeps no requests, so both sides are priced as a workload.
+    # The user's own search tool is compared as any other tool is.
     evidence = today.scenario.evidence
-    logs = evidence.logs and replace(evidence.logs, history=())
-    catalog = _in_order(today.scenario.source)
+    searcher = evidence.logs.own_search if evidence.logs else ""
+    logs = evidence.logs and replace(evidence.logs, history=(), catalog=Catalog(), own_search="")
     now = Findings(Scenario(replace(evidence, catalog=catalog, logs=logs, mechanism=baseline.mechanism)))
     earlier = replace(baseline.evidence.or_else(now.scenario.evidence), mechanism=baseline.mechanism)
     if earlier.keep_loaded is None or evidence.keep_loaded is None:
@@ -151,7 +153,8 @@ def compare(baseline: Baseline, today: Findings, tolerance: float) -> Comparison
         advised = set(now.keep_loaded) - now.scenario.mechanism.marked
         earlier = replace(earlier, keep_loaded=tuple(sorted(advised)))
     if logs and earlier.logs:  # both sides answer today's searches
-        earlier = replace(earlier, logs=replace(earlier.logs, queries=logs.queries, regex=logs.regex))
+        searches = replace(earlier.logs, queries=logs.queries, regex=logs.regex, own_search="")
+        earlier = replace(earlier, logs=searches)
     then = Findings(Scenario(replace(earlier, catalog=_in_order(earlier.catalog), queries=evidence.queries)))
 
     tools = _tool_changes(then, now)
@@ -161,7 +164,7 @@ def compare(baseline: Baseline, today: Findings, tolerance: float) -> Comparison
     failures = [
         *silent_servers(catalog),
         *(note for file, note in left_out(catalog.notes).items() if file not in baseline.unread),
-        *_losses(then, now, tools["removed"], baseline.kept),
+        *_losses(then, now, tools["removed"], (*baseline.kept, searcher)),
         *_new_faults(baseline, now),
         *_new_misses(then, now),
     ]
@@ -217,8 +220,8 @@ def _losses(then: Findings, now: Findings, removed: list[str], kept: tuple[str, 
     for what, lost in parts.items():
         if lost:
             yield f"{plural(len(lost), 'tool')} lost {what}: {listed(lost, 5)}."
-    blank = [tool.name for tool in new if tool.name not in old and is_placeholder(tool.description)]
-    if blank and any(old[name].description for name in removed):  # renamed and blanked at once
+    blank = [tool.name for tool in new if tool.name not in old and is_placeholder(tool)]
+    if blank and not all(is_placeholder(old[name]) for name in removed):  # renamed and blanked at once
         yield f"{plural(len(blank), 'new tool has', 'new tools have')} no description: {listed(blank, 5)}."
     if now.scenario.mechanism.is_client and (bare := sorted(incomplete(now.given) - incomplete(then.given))):
         yield f"MCP requires a name and a schema of every tool. Add them to {listed(bare, 5)}."
@@ -259,14 +262,10 @@ def _tool_changes(then: Findings, now: Findings) -> dict[str, list[str]]:
     had, has = (
         {*map(full_name, each.given)} if each.scenario.mechanism.is_client else () for each in (then, now)
     )
-    changed = [t.name for t in new if t.name in old and _sent(t) != _sent(old[t.name])]
-    before, after = then.scenario.own_search, now.scenario.own_search
-    if before and after and _sent(before) != _sent(after):
-        changed.append(after.name)
     return {
         "added": [tool.name for tool in new if tool.name not in old and tool.name not in had],
         "removed": [tool.name for tool in old if tool.name not in new and tool.name not in has],
-        "changed": changed,
+        "changed": [t.name for t in new if t.name in old and _sent(t) != _sent(old[t.name])],
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from toolsearch_kit.api.limits import DEFAULT_RESULTS
-from toolsearch_kit.api.models import Model
+from toolsearch_kit.api.models import DEFAULT_MODEL, Model, model_info
 from toolsearch_kit.api.tokens import FRAMING
 from toolsearch_kit.auditing.logs.traffic import Conversation, Toolset, search_overhead
 from toolsearch_kit.auditing.logs.usage import Usage
@@ -21,6 +21,7 @@ class Changes:
     def __init__(self, scenario: Scenario, logs: Usage, *, as_today: bool) -> None:
         self.scenario, self.logs, self.as_today = scenario, logs, as_today
         self._sizes = cache(self._sizes_with)
+        self._latest = {each.name: each.tokens(model_info(DEFAULT_MODEL)) for each in logs.defined}
         self._finds = cache(self._search)
 
     def of(
@@ -29,7 +30,7 @@ class Changes:
         """The change, if any. An unknown definition has `tool_tokens`. A new search finds `found` tools."""
         name, old = self.scenario.name, self._billed(talk)
         new = self._under(setup, talk, old)
-        old_sizes, new_sizes = self._sizes(model, slim=setup.slim)
+        old_sizes, new_sizes = self._sizes(model, self._scale(talk), slim=setup.slim)
         deferred = frozenset(new.deferred)
         # A search cannot find the tools that the user has removed since.
         removed = {tool for tool in old.deferred if name(tool) not in setup.gone} - deferred - set(new.loaded)
@@ -63,9 +64,14 @@ class Changes:
             new_result=lambda tools: framing + tokens((t for t in tools if t not in removed), new_sizes),
         )
 
-    def _sizes_with(self, model: Model, *, slim: bool) -> tuple[Sizes, Sizes]:
+    def _scale(self, talk: Conversation) -> float:
+        """How large a conversation's definitions were, beside the latest ones that the logs hold."""
+        latest = sum(self._latest.get(name, 0) for name in talk.tools.deferred + talk.tools.loaded)
+        return talk.definitions / latest if talk.definitions and latest else 1
+
+    def _sizes_with(self, model: Model, scale: float, *, slim: bool) -> tuple[Sizes, Sizes]:
         """The tokens of each definition as it was billed, and as it would be."""
-        billed = self.scenario.sizes(model, as_billed=True)
+        billed = {name: scale * size for name, size in self.scenario.sizes(model, as_billed=True).items()}
         sizes = self.scenario.sizes(model) if self.as_today else billed
         slimmer = self.scenario.slimmer if slim else {}
         return billed, {name: size * slimmer.get(name, 1) for name, size in sizes.items()}

@@ -15,7 +15,6 @@ from toolsearch_kit.tools.catalog.claude_code import changes
 
 COPY = "This is an identical copy of an earlier tool, so it is left out."
 HARMLESS = ("older-draft",)  # warnings that ask for no change
-OTHER_SERVER = "If the two servers reach different data, start each tool's name with its server's."
 
 
 @dataclass(frozen=True)
@@ -38,14 +37,14 @@ class Faults(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def copies(catalog: Catalog) -> dict[int, Tool]:
-    """The position of each tool that has exactly the definition of an earlier one, with that one."""
-    namesakes: defaultdict[tuple[str, str], list[Tool]] = defaultdict(list)
-    found = {}
+def copies(catalog: Catalog) -> set[int]:
+    """The position of each tool that repeats one of its own server. Another server may reach other data."""
+    namesakes: defaultdict[tuple[str, str, str], list[Tool]] = defaultdict(list)
+    found = set()
     for at, tool in enumerate(catalog):
-        earlier = namesakes[tool.name, tool.description]
-        if original := next((each for each in earlier if each.definition() == tool.definition()), None):
-            found[at] = original
+        earlier = namesakes[tool.server, tool.name, tool.description]
+        if any(each.definition() == tool.definition() for each in earlier):
+            found.add(at)
         else:
             earlier.append(tool)
     return found
@@ -63,8 +62,8 @@ def api_faults(given: Catalog, repaired: Catalog, tools: list[JSON], model: str)
     done: defaultdict[int | None, list[str]] = defaultdict(list)
     for change in repaired.repairs.changes if repaired.repairs else ():
         done[position[change.tool]].append(change.repair)
-    for at, original in repeated.items():
-        done[at] += [COPY] if original.server == given.tools[at].server else [COPY, OTHER_SERVER]
+    for at in repeated:
+        done[at].append(COPY)
 
     refused: defaultdict[int | None, list[Finding]] = defaultdict(list)
     if done:  # else `tools` has the same faults. All are loaded here, so that every schema is checked.
@@ -96,7 +95,7 @@ def api_faults(given: Catalog, repaired: Catalog, tools: list[JSON], model: str)
 def client_faults(given: Catalog) -> Faults:
     """The tools that Claude Code leaves out are the faults, and those that it changes are the warnings."""
     faults, warnings = [], []
-    repeated = [given.tools[at] for at, original in copies(given).items() if given.tools[at] == original]
+    repeated = [given.tools[at] for at in copies(given)]
     for change in changes(given):
         tool = change.tool
         if change.left_out:

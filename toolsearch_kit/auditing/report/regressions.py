@@ -1,6 +1,7 @@
 """Signs that a catalog got worse, which need no labelled queries. docs/audit.md gives the method."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_QUERY_LENGTH
@@ -8,12 +9,13 @@ from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.loading import LEFT_OUT
 from toolsearch_kit.tools.catalog.shapes import at
-from toolsearch_kit.tools.findability.vocabulary import FILLER, content_words
+from toolsearch_kit.tools.findability.vocabulary import FILLER
 from toolsearch_kit.tools.search.text import terms
 
 # The words of a placeholder, such as "Tool: get_weather" or "No description provided."
-EMPTY = FILLER | set(terms("available describe description endpoint none provided tbd todo fixme"))
-SEVERAL = 3  # tools
+PLACEHOLDER = frozenset(terms("describe description endpoint fixme tbd todo tool"))
+EMPTY = FILLER | PLACEHOLDER | set(terms("available none provided"))
+SEVERAL = 3  # tools whose new descriptions differ only by their names show a template
 
 
 def silent_servers(catalog: Catalog) -> list[str]:
@@ -31,17 +33,15 @@ def harder_to_find(old: Catalog, new: Catalog) -> list[str]:
     reworded = [tool for tool in old if tool.name in new and tool.description != new[tool.name].description]
     before, after = (Catalog(tuple(Tool(t.name, t.description) for t in each)) for each in (old, new))
     known = {tool.description for tool in old if tool.name in new}
-    # An honest rewording may keep none of its former words. When most keep none, a template replaced them.
-    unfound = {tool.name for tool in reworded if _misses_former_words(tool, before, after)}
-    if len(unfound) < max(SEVERAL, len(reworded) / 2):
-        unfound.clear()
-    return [
-        tool.name
-        for tool in reworded
-        if tool.name in unfound
-        or _is_pasted(tool.description, new[tool.name].description, known)
-        or _is_lost(tool, before, after)
-    ]
+    templates = Counter(_own_words(new[tool.name]) for tool in reworded)
+
+    def is_harder(then: Tool, now: Tool) -> bool:
+        had, has = _own_words(then), _own_words(now)
+        templated = templates[has] >= SEVERAL and len(had - has) > 2 and not has <= had
+        pasted = _is_pasted(then.description, now.description, known)
+        return templated or pasted or _lost_a_script(had, has) or _is_lost(then, before, after)
+
+    return [tool.name for tool in reworded if is_harder(tool, new[tool.name])]
 
 
 def lost_hints(old: Catalog, new: Catalog) -> list[str]:
@@ -52,9 +52,14 @@ def lost_hints(old: Catalog, new: Catalog) -> list[str]:
 
 
 def lost_arguments(old: Catalog, new: Catalog) -> list[str]:
-    """The tools that had arguments, and have none now."""
-    had, has = ({t.name for t in each if at(t.input_schema, "properties")} for each in (old, new))
-    return [name for name in new.names if name in had - has]
+    """The tools that have none of their former arguments. A tool's only argument may be renamed."""
+
+    def is_lost(then: Tool, now: Tool) -> bool:
+        had = at(then.input_schema, "properties")
+        has = {field.text for field in now.fields if field.kind == "argument name"}
+        return bool(had) and isinstance(had, dict) and has.isdisjoint(had) and (len(had) > 1 or not has)
+
+    return [tool.name for tool in old if tool.name in new and is_lost(tool, new[tool.name])]
 
 
 def incomplete(catalog: Catalog) -> set[str]:
@@ -66,19 +71,19 @@ def incomplete(catalog: Catalog) -> set[str]:
     }
 
 
-def is_placeholder(description: str) -> bool:
-    return EMPTY.issuperset(terms(description))
+def is_placeholder(tool: Tool) -> bool:
+    return not _own_words(tool)
 
 
-def _misses_former_words(old: Tool, before: Catalog, after: Catalog) -> bool:
-    """Whether the words that the former description added to the name no longer find the tool."""
-    words = content_words(old.description, besides=[*terms(old.name), *EMPTY])
-    # A description in two languages must keep both, so the words in ASCII and the others are tried apart.
-    queries = (" ".join(word for word in words if word.isascii() == ascii_) for ascii_ in (True, False))
-    return any(
-        len(terms(query)) > 1 and _finds(before, query, old) and not _finds(after, query, old)
-        for query in queries
-    )
+def _own_words(tool: Tool) -> frozenset[str]:
+    """The terms that a description adds to the tool's name, apart from those of a placeholder."""
+    return frozenset(terms(tool.description)) - set(terms(tool.name)) - EMPTY
+
+
+def _lost_a_script(had: frozenset[str], has: frozenset[str]) -> bool:
+    """Whether the words in ASCII are gone, or all the others. A text in two languages must keep both."""
+    before, after = (Counter(map(str.isascii, words)) for words in (had, has))
+    return bool(has) and any(count > 2 and not after[script] for script, count in before.items())
 
 
 def _is_pasted(old: str, new: str, known: set[str]) -> bool:
@@ -96,7 +101,7 @@ def _is_lost(old: Tool, before: Catalog, after: Catalog) -> bool:
         return bool(had)
     if has <= named:
         return _finding_words(before, old) > 2
-    if has <= named | EMPTY and len(had - has - named) > 2:
+    if has <= named | EMPTY and (len(had - has - named) > 2 or PLACEHOLDER & (has - had - named)):
         return True
     return has.isdisjoint(had | named) and _finding_words(after, new) < 2 <= len(had)
 

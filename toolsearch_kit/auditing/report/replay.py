@@ -122,7 +122,13 @@ class Replay:
             model = priced_as(conversation.requests[0].model)
             if conversation.tools.search_on is None or model.tool_search is False:
                 continue  # nothing is known that would differ
-            key = id(conversation.tools), conversation.client, conversation.ignored, model.id
+            key = (
+                id(conversation.tools),
+                conversation.client,
+                conversation.ignored,
+                conversation.definitions,
+                model.id,
+            )
             if key not in changes:
                 changes[key] = self.changes.of(conversation, model, setup, **self._usual | assumed)
             if change := changes[key]:

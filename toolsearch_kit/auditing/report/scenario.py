@@ -56,6 +56,12 @@ class Scenario:
         return self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
 
     @property
+    def whole(self) -> Catalog:
+        """All the definitions, or else none. A client's logs hold only some of them."""
+        partial = self.logs and self.logs.mechanism != "api" and not self.evidence.catalog
+        return Catalog() if partial else self.source
+
+    @property
     def own_search(self) -> Tool | None:
         """The user's own search tool, if the logs show one and its definition is known."""
         if not (self.logs and (name := self.logs.own_search)):
@@ -149,7 +155,11 @@ class Scenario:
         """The tokens of each known definition: as it is today, or `as_billed` in the logs."""
         given = {tool.name: float(definition_tokens(tool.definition(), model)) for tool in self.catalog}
         logged = {self.name(each.name): each.tokens(model) for each in self.logs.defined} if self.logs else {}
-        return given | logged if as_billed or not self.evidence.catalog else logged | given
+        if as_billed or not self.evidence.catalog:
+            return given | logged
+        # A tool that was given without its schema keeps its logged size.
+        bare = {self.name(tool.name) for tool in self.given if tool.input_schema is None}
+        return logged | given | {name: logged[name] for name in bare & logged.keys()}
 
     @cached_property
     def unsized(self) -> frozenset[str]:

@@ -204,7 +204,7 @@ def _with_todays_set_up(report: Findings, logs: Usage) -> Iterator[str]:
     if scenario.replays and not (report.decision.too_little or any(each.ignored for each in logs.history)):
         bill = report.bills.bill(scenario.today)
         if not isclose(bill.dollars, logs.dollars, rel_tol=WORTH):
-            yield f"{_difference(logs)} With today's set-up, they would cost {report.bills.amount(bill)}."
+            yield f"{_difference(logs)} Run as today, the requests would cost {report.bills.amount(bill)}."
             return
     if rate:
         yield f"That is about {dollars(logs.dollars * rate)} a month."
@@ -214,7 +214,7 @@ def _difference(logs: Usage) -> str:
     """How the logged conversations differ from today's set-up, which is that of the latest."""
     settings = Counter(each.tools.search_on for each in logs.history)
     if not (settings[True] and settings[False]):
-        return "Your tools or settings have changed."
+        return "Today's tools or settings differ from the logged ones."
     return (
         f"Search was on in {settings[True]:,} of them and off in {settings[False]:,}, and the latest counts "
         "as today's. If they come from different agents, audit each agent's logs alone."

@@ -17,6 +17,7 @@ from toolsearch_kit.tools.cost.sizes import ToolSizes
 from toolsearch_kit.tools.cost.workload import MAX_CALLS, Workload
 
 BURSTS = (0.25, 4)  # traffic comes in busy hours, so a cache may see this much less or more of it
+MOST_TRIES = 3  # searches for one tool
 PLACEHOLDER = "(unnamed)"  # stands in where there is no tool to price
 
 
@@ -140,7 +141,7 @@ class WhatIf:
                 return False  # a conversation of that length cannot be priced
             return varied.search_cached.fits and varied.pays != pays
 
-        plausible, tips = self._plausible(now.key), []
+        plausible, tips = self._plausible(now), []
         above = [each for each in plausible if each > now.value]
         below = [each for each in reversed(plausible) if each < now.value]
         for bound, side in (("at least", above), ("at most", below)):
@@ -153,10 +154,12 @@ class WhatIf:
                 )
         return min(tips, default=None)
 
-    def _plausible(self, key: str) -> Sequence[float]:
-        workload, values = self.scenario.workload, DIALS[key].plausible
+    def _plausible(self, now: Input) -> Sequence[float]:
+        key, workload, values = now.key, self.scenario.workload, DIALS[now.key].plausible
         if key == "searches":
             most = min(workload.calls, len(self.scenario.calls) or workload.calls)  # one for each called tool
+            if self.scenario.logs and self.scenario.calls:  # the logs show how many tools must be found
+                most = min(most, max(MOST_TRIES * now.value, 1))
             return [each for each in values if each <= most]
         if key == "token_share":
             return [each for each in values if each >= 1 - self.sizes.escape_share]
