@@ -78,7 +78,8 @@ def growth(paths):
     peaks = small["peak"], large["peak"]
     yield "Peak memory", *(f"{peak:.0f} MB" for peak in peaks), "under 500 MB", max(peaks) < 500
 
-    times, peaks = zip(*(in_new_process(measures.first_audit, path) for path in paths), strict=True)
+    audits = (min(in_new_process(measures.first_audit, path) for _ in range(FIRST_USES)) for path in paths)
+    times, peaks = zip(*audits, strict=True)
     loads = [seconds / use["loading"] for seconds, use in zip(times, (small, large), strict=True)]
     cells = (
         f"{duration(seconds)}, {ratio:.0f} times loading" for seconds, ratio in zip(times, loads, strict=True)
