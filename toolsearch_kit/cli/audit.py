@@ -125,9 +125,10 @@ def audit(sources: Sequence[str], save: Sequence[Path], tools_file: Path | None,
     if accepting and (unanswered := silent_servers(catalog)):
         raise ValueError(f"{unanswered[0]} The baseline was not changed. Fix that, or choose with --server.")
 
-    if any(exports) and not report.scenario.whole:
+    whole = report.scenario.evidence.whole
+    if any(exports) and not whole:
         raise click.UsageError("--tools, --save-catalog and --starter-queries need your tools' definitions.")
-    _write(report, catalog or report.scenario.whole, save, exports)
+    _write(report, catalog or whole, save, exports)
     if options["as_json"]:
         click.echo(json.dumps(report.to_dict(), indent=2))
     else:

@@ -7,7 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from toolsearch_kit.auditing.report.baseline import TOLERANCE, compare, read_baseline
+from toolsearch_kit.auditing.report.baseline import read_baseline
+from toolsearch_kit.auditing.report.comparison import TOLERANCE, compare
 from toolsearch_kit.auditing.report.evidence import Evidence, gather, load_calls
 from toolsearch_kit.base.files import json_bytes
 from toolsearch_kit.base.render.html import note, plural, render

@@ -11,8 +11,9 @@ from typing import Any
 from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.auditing.overwriting import refuse_another_kind, refuse_to_overwrite
 from toolsearch_kit.auditing.report.api import MessagesApi
-from toolsearch_kit.auditing.report.baseline import TOLERANCE, Comparison, compare, read_baseline
+from toolsearch_kit.auditing.report.baseline import read_baseline
 from toolsearch_kit.auditing.report.client import marks, snippets_for
+from toolsearch_kit.auditing.report.comparison import TOLERANCE, Comparison, compare
 from toolsearch_kit.auditing.report.evidence import gather
 from toolsearch_kit.auditing.report.export import as_dict
 from toolsearch_kit.auditing.report.findings import Findings
@@ -31,6 +32,7 @@ from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.loading import load_catalog
 from toolsearch_kit.tools.cost.workload import Workload
 from toolsearch_kit.tools.findability.advice import category_hint
+from toolsearch_kit.tools.findability.evaluation import checked_queries
 from toolsearch_kit.tools.findability.queries import Query, starter_queries
 
 STARTER_ROWS = 30
@@ -135,7 +137,7 @@ class Audit(Findings, View):
                 "claude_code": {"settings_json": snippets.settings_json, "mcp_json": snippets.mcp_json},
                 "tools": self.tools,
             },
-            "catalog": self.scenario.whole.stored(),
+            "catalog": self.scenario.evidence.whole.stored(),
         }
 
     def stored(self) -> JSON:
@@ -217,7 +219,7 @@ def audit(
         evidence = earlier.complete(evidence)
     scenario = Scenario(evidence, real_search)
     if not earlier:  # with a baseline, an unknown name is a removed tool, which the comparison reports
-        scenario.require_known_names()
+        _require_known_names(scenario)
     report = Audit(scenario)
     if client is not None:
         if scenario.mechanism.is_client or not scenario.catalog:
@@ -227,6 +229,24 @@ def audit(
     given = (*(source if isinstance(source, list | tuple) else [source]), *more, calls, queries)
     paths = tuple(each for each in given if isinstance(each, str | os.PathLike))
     return replace(report, baseline=earlier and compare(earlier, report, tolerance), read_from=paths)
+
+
+def _require_known_names(scenario: Scenario) -> None:
+    """Refuse a misspelled name, which would change the result in silence."""
+    evidence, tools = scenario.evidence, {*scenario.catalog.names, *scenario.others}
+    for name in (scenario.chosen or frozenset()) - tools:
+        scenario.given.known(name)
+    if evidence.calls is not None and not scenario.calls:
+        raise ValueError("There are no calls to use: give a count above 0 for at least one tool.")
+    if evidence.calls is not None and tools.isdisjoint(scenario.calls):
+        raise ValueError(
+            f"None of the called tools, such as {next(iter(scenario.calls))!r}, is in the catalog."
+        )
+    if evidence.queries is not None:
+        left_out = {name for name in scenario.given.names if name not in scenario.names}
+        held = [query for query in evidence.queries if left_out.isdisjoint(query.expected)]
+        if held or not evidence.queries:
+            checked_queries(scenario.catalog, [query.relabelled(scenario.names) for query in held])
 
 
 def report_path(path: File) -> Path:

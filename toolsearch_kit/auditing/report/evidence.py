@@ -13,7 +13,7 @@ from toolsearch_kit.base.amounts import require_number
 from toolsearch_kit.base.files import File, read_file, require_size
 from toolsearch_kit.base.names import without_account
 from toolsearch_kit.base.text import decode
-from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.base.tool import JSON, Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.cost.workload import Workload
 from toolsearch_kit.tools.findability.queries import Query, as_queries, load_queries
@@ -40,6 +40,24 @@ class Evidence:
         for name in ("workload", "calls", "renames"):
             if (mapping := getattr(self, name)) is not None:
                 object.__setattr__(self, name, MappingProxyType(dict(mapping)))
+
+    @property
+    def source(self) -> Catalog:
+        """The definitions that the user gave, or else those that the logs hold."""
+        return self.catalog or (self.logs.catalog if self.logs else Catalog())
+
+    @property
+    def whole(self) -> Catalog:
+        """All the definitions, or else none. A client's logs hold only some of them."""
+        partial = self.logs and self.logs.mechanism != "api" and not self.catalog
+        return Catalog() if partial else self.source
+
+    @property
+    def own_search(self) -> Tool | None:
+        """The user's own search tool, if the logs show one and its definition is known."""
+        if not (self.logs and (name := self.logs.own_search)):
+            return None
+        return next((tool for tool in (*self.source, *self.logs.catalog) if tool.name == name), None)
 
     def or_else(self, other: "Evidence") -> "Evidence":
         """The same catalog, with whatever is missing here taken from `other`."""

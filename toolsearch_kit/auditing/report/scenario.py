@@ -16,12 +16,11 @@ from toolsearch_kit.auditing.report.api import MessagesApi
 from toolsearch_kit.auditing.report.client import Client, by_server
 from toolsearch_kit.auditing.report.evidence import Evidence
 from toolsearch_kit.auditing.report.setup import Setup
-from toolsearch_kit.base.names import name_parts, server_of
-from toolsearch_kit.base.tool import Tool
+from toolsearch_kit.auditing.report.spellings import spellings
+from toolsearch_kit.base.names import server_of
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import has_entry
 from toolsearch_kit.tools.cost.workload import MONTH_DAYS, Workload
-from toolsearch_kit.tools.findability.evaluation import checked_queries
 
 Basis = Literal["given", "measured", "assumed"]
 MUCH_WARMER = 0.25  # a share of the conversations
@@ -50,30 +49,13 @@ class Scenario:
 
     # The tools
 
-    @property
-    def source(self) -> Catalog:
-        """The definitions that the user gave, or else those that the logs hold."""
-        return self.evidence.catalog or (self.logs.catalog if self.logs else Catalog())
-
-    @property
-    def whole(self) -> Catalog:
-        """All the definitions, or else none. A client's logs hold only some of them."""
-        partial = self.logs and self.logs.mechanism != "api" and not self.evidence.catalog
-        return Catalog() if partial else self.source
-
-    @property
-    def own_search(self) -> Tool | None:
-        """The user's own search tool, if the logs show one and its definition is known."""
-        if not (self.logs and (name := self.logs.own_search)):
-            return None
-        return next((tool for tool in (*self.source, *self.logs.catalog) if tool.name == name), None)
-
     @cached_property
     def given(self) -> Catalog:
-        """The tools of `source`, without the user's own search tool."""
-        if (own := self.own_search) is None:
-            return self.source
-        return replace(self.source, tools=tuple(tool for tool in self.source if tool.name != own.name))
+        """The definitions that were given or logged, without the user's own search tool."""
+        source, own = self.evidence.source, self.evidence.own_search
+        if own is None:
+            return source
+        return replace(source, tools=tuple(tool for tool in source if tool.name != own.name))
 
     @cached_property
     def mechanism(self) -> MessagesApi | Client:
@@ -82,7 +64,8 @@ class Scenario:
             return Client(self.given, key, self.real_search)
         if self.real_search:
             raise ValueError("The real search is that of agent-sdk and claude-code. Choose one with --for.")
-        return MessagesApi(self.given, "regex" if self.logs and self.logs.regex else "bm25", self.own_search)
+        search = "regex" if self.logs and self.logs.regex else "bm25"
+        return MessagesApi(self.given, search, self.evidence.own_search)
 
     @property
     def catalog(self) -> Catalog:
@@ -92,17 +75,7 @@ class Scenario:
     @cached_property
     def names(self) -> Mapping[str, str]:
         """Map every spelling of a given tool's name to its name in `catalog`."""
-        catalog, sources = self.catalog, self.mechanism.sources
-        aliases = list(zip(sources, catalog.names, strict=True))
-        known = catalog.spellings(aliases)
-        repaired = self.given.repairs.renames if self.given.repairs else {}
-        renames = {**(self.evidence.renames or {}), **{old.name: new for new, old in repaired.items()}}
-        for old, new in renames.items():
-            if new in known:
-                aliases.append((Tool(old, server=catalog[known[new]].server), known[new]))
-        names = catalog.spellings(aliases)
-        logged = {*self.logs.offered, *self.logs.calls} if self.logs else set()
-        return MappingProxyType(_of_renamed_servers(logged - names.keys(), aliases[: len(sources)]) | names)
+        return MappingProxyType(spellings(self.evidence, self.mechanism))
 
     def name(self, spelling: str) -> str:
         return self.names.get(spelling, spelling)
@@ -304,42 +277,3 @@ class Scenario:
         other_model = evidence.model is not None and {self.model.id} != {self.logs.model, *own}
         other_traffic = evidence.workload.keys() - {"conversations"} or evidence.calls is not None
         return not (other_model or other_traffic or self.busier or evidence.tool_count)
-
-    def require_known_names(self) -> None:
-        """Refuse a misspelled name, which would change the result in silence."""
-        evidence, tools = self.evidence, {*self.catalog.names, *self.others}
-        for name in (self.chosen or frozenset()) - tools:
-            self.given.known(name)
-        if evidence.calls is not None and not self.calls:
-            raise ValueError("There are no calls to use: give a count above 0 for at least one tool.")
-        if evidence.calls is not None and tools.isdisjoint(self.calls):
-            raise ValueError(
-                f"None of the called tools, such as {next(iter(self.calls))!r}, is in the catalog."
-            )
-        if evidence.queries is not None:
-            left_out = {name for name in self.given.names if name not in self.names}
-            held = [query for query in evidence.queries if left_out.isdisjoint(query.expected)]
-            if held or not evidence.queries:
-                checked_queries(self.catalog, [query.relabelled(self.names) for query in held])
-
-
-def _of_renamed_servers(logged: set[str], given: list[tuple[Tool, str]]) -> dict[str, str]:
-    """Map logged names to given ones, for a server that the logs know by another name.
-
-    Two servers are taken to be the same if more than half of the logged tools have a match.
-    """
-    own: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for tool, name in given:
-        own[tool.server][tool.name] = name
-    strangers: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for name in logged:
-        server, short = name_parts(name)
-        if server and server not in own:
-            strangers[server][name] = short
-    names: dict[str, str] = {}
-    for server in sorted(strangers):
-        for tools in own.values():
-            same = {name: tools[short] for name, short in strangers[server].items() if short in tools}
-            if 2 * len(same) > len(strangers[server]):
-                names = same | names
-    return names

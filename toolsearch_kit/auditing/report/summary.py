@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import isclose
 
 from toolsearch_kit.auditing.logs.usage import MECHANISMS, Usage
-from toolsearch_kit.auditing.report.baseline import Comparison
+from toolsearch_kit.auditing.report.comparison import Comparison
 from toolsearch_kit.auditing.report.faults import COPY
 from toolsearch_kit.auditing.report.findings import Findings
 from toolsearch_kit.auditing.report.setup import Setup
