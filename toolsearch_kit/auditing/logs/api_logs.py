@@ -125,7 +125,7 @@ class ApiReader:
             agent.mechanism = "claude-code" if offer.client else "api"
             agent.search_on = offer.client or bool(offer.deferred or offer.connector)
         if tools and offer.connector is None and not offer.client:  # or else the array holds only some
-            agent.offered, agent.deferred, agent.definitions = offer.names, offer.deferred, offer.size
+            agent.offered, agent.deferred, agent.tools_size = offer.names, offer.deferred, offer.size
         else:
             agent.loaded = self.recording.names(offer.names - offer.deferred)
         settings = _digest([request.get(name) for name in SETTINGS])

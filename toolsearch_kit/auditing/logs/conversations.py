@@ -41,7 +41,7 @@ def conversations(recording: Recording) -> list[Logged]:
 
 def _size_without_search(agent: Agent, recording: Recording) -> int:
     searches = recording.search_tools & recording.definitions.keys() & (agent.offered or set())
-    return max(agent.definitions - size_of(recording.definitions[name] for name in searches), 0)
+    return max(agent.tools_size - size_of(recording.definitions[name] for name in searches), 0)
 
 
 def spread_output(recording: Recording) -> None:

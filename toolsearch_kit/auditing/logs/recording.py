@@ -78,7 +78,7 @@ class Agent:
     servers: tuple[tuple[str, str], ...] = ()  # each MCP server, with its status
     ttl: str | None = None  # of the cache markers in its requests
     deferral_ignored: bool = False
-    definitions: int = 0  # the size of those of `offered`
+    tools_size: int = 0  # the `size_of` the offered tools' definitions
 
 
 class Refused(NamedTuple):

@@ -108,7 +108,7 @@ class Conversation(NamedTuple):
     client: bool  # whether Claude Code or the Agent SDK sent them
     ttl: str | None  # the cache's lifetime, or None without caching
     ignored: bool = False  # whether the bill shows that deferred tools were loaded all the same
-    definitions: int = 0  # the `size_of` its tools' definitions, if its requests hold them all
+    tools_size: int = 0  # the `size_of` its tools' definitions, if its requests hold them all
 
 
 @lru_cache

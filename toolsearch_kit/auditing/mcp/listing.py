@@ -47,7 +47,7 @@ def list_servers(servers: Sequence[McpServer], timeout: float) -> list[Catalog]:
 async def _list_server(server: McpServer, timeout: float, spawning: anyio.Lock) -> Catalog:
     if server.problem:
         return _failed(server, f"it was not started, because {server.problem}")
-    catalog, causes = None, list[str]()
+    catalog, cause = None, ""
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as file:
         log = cast(TextIO, file)
         with anyio.move_on_after(timeout):
@@ -65,14 +65,14 @@ async def _list_server(server: McpServer, timeout: float, spawning: anyio.Lock) 
                         statuses.clear()
                         catalog = read_answer(server, await pages.ask(client), client.instructions)
                 except Exception as error:  # whatever one server does, the others are kept
-                    cause, may_retry = _cause(error, statuses, server)
+                    latest, may_retry = _cause(error, statuses, server)
                     # The other transport's refusal says less than the first failure.
-                    if not (causes and cause in ("HTTP 404", "HTTP 405")):
-                        causes.append(cause)
+                    if not (cause and latest in ("HTTP 404", "HTTP 405")):
+                        cause = latest
                     if may_retry and not is_connected:
                         continue
                 break
-        cause = causes[-1] if causes else f"no answer within {timeout:g} s"
+        cause = cause or f"no answer within {timeout:g} s"
         return _failed(server, cause + _last_line(log, server)) if catalog is None else catalog
 
 

@@ -20,6 +20,7 @@ class Changes:
 
     def __init__(self, scenario: Scenario, logs: Usage, *, as_today: bool) -> None:
         self.scenario, self.logs, self.as_today = scenario, logs, as_today
+        self._counted = cache(scenario.sizes)
         self._sizes = cache(self._sizes_with)
         self._latest = {each.name: each.tokens(model_info(DEFAULT_MODEL)) for each in logs.defined}
         self._finds = cache(self._search)
@@ -67,12 +68,12 @@ class Changes:
     def _scale(self, talk: Conversation) -> float:
         """How large a conversation's definitions were, beside the latest ones that the logs hold."""
         latest = sum(self._latest.get(name, 0) for name in talk.tools.deferred + talk.tools.loaded)
-        return talk.definitions / latest if talk.definitions and latest else 1
+        return talk.tools_size / latest if talk.tools_size and latest else 1
 
     def _sizes_with(self, model: Model, scale: float, *, slim: bool) -> tuple[Sizes, Sizes]:
         """The tokens of each definition as it was billed, and as it would be."""
-        billed = {name: scale * size for name, size in self.scenario.sizes(model, as_billed=True).items()}
-        sizes = self.scenario.sizes(model) if self.as_today else billed
+        billed = {name: scale * size for name, size in self._counted(model, as_billed=True).items()}
+        sizes = self._counted(model) if self.as_today else billed
         slimmer = self.scenario.slimmer if slim else {}
         return billed, {name: size * slimmer.get(name, 1) for name, size in sizes.items()}
 

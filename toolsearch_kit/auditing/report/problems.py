@@ -79,8 +79,9 @@ def _longer_cache(logs: Usage, loss: CacheLoss) -> str:
     for conversation in logs.history:
         for before, after in pairwise(conversation.requests):
             if not outlasts(conversation.ttl, before.time, after.time):
-                lost += before.first_prompt().cached
-                kept += before.first_prompt().cached if outlasts("1h", before.time, after.time) else 0
+                cached = before.first_prompt().cached
+                lost += cached
+                kept += cached if outlasts("1h", before.time, after.time) else 0
     if not lost:  # a stored report has no requests
         return ""
     prices, share = priced_as(logs.model).prices, kept / lost

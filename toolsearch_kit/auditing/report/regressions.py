@@ -101,7 +101,7 @@ def _is_lost(old: Tool, before: Catalog, after: Catalog) -> bool:
         return bool(had)
     if has <= named:
         return _finding_words(before, old) > 2
-    if has <= named | EMPTY and (len(had - has - named) > 2 or PLACEHOLDER & (has - had - named)):
+    if is_placeholder(new) and (len(had - has - named) > 2 or PLACEHOLDER & (has - had - named)):
         return True
     return has.isdisjoint(had | named) and _finding_words(after, new) < 2 <= len(had)
 

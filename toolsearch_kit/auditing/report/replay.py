@@ -126,7 +126,7 @@ class Replay:
                 id(conversation.tools),
                 conversation.client,
                 conversation.ignored,
-                conversation.definitions,
+                conversation.tools_size,
                 model.id,
             )
             if key not in changes:

@@ -266,7 +266,7 @@ class Scenario:
             counts[self.name(name)] += count
         return MappingProxyType(dict((+counts).most_common()))  # the + drops counts of 0
 
-    @property
+    @cached_property
     def replays(self) -> bool:
         """Whether the bills come from the logged requests. With another model or traffic, they cannot."""
         evidence = self.evidence
