@@ -37,6 +37,13 @@ def test_a_summary_that_cannot_be_read_says_so(change, message):
         Usage.from_dict(SAMPLE.to_dict() | change)
 
 
+def test_only_a_conversation_may_be_stored_without_its_last_value():
+    data = SAMPLE.to_dict()
+    assert Usage.from_dict(data | {"history": [row[:-1] for row in data["history"]]}) == SAMPLE
+    with pytest.raises(ValueError, match="“today” holds a wrong kind of value"):
+        Usage.from_dict(data | {"today": data["today"][:-1]})
+
+
 def test_a_wrong_value_in_a_stored_request_is_refused():
     data = SAMPLE.to_dict()
     data["history"][0][1][0][0] = "noon"  # the time of the first request

@@ -194,7 +194,8 @@ class Usage(View):
         try:
             values = _from_format_1(data) if data["format"] == 1 else dict(data)
             toolsets = _typed(values["toolsets"], tuple[Toolset, ...], "toolsets")
-            values["history"] = [(toolsets[at], *rest) for at, *rest in values["history"]]
+            # A conversation may lack its optional values. As a plain tuple, it is then checked like the rest.
+            values["history"] = [tuple(Conversation(toolsets[at], *rest)) for at, *rest in values["history"]]
             values["workload"] = Workload(**values["workload"])
             stored = (each for each in fields(cls) if each.name in values)
             usage = cls(**{each.name: _typed(values[each.name], each.type, each.name) for each in stored})
@@ -241,7 +242,7 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     kinds = tuple(kind.__annotations__.values()) if is_named else get_args(kind)
     if isinstance(value, list | tuple) and kinds:
         kinds = kinds[:1] * len(value) if kinds[-1] is ... else kinds
-        if len(kinds) - len(getattr(kind, "_field_defaults", ())) <= len(value) <= len(kinds):
-            items = [_typed(item, each, name) for item, each in zip(value, kinds, strict=False)]
+        if len(value) == len(kinds):
+            items = [_typed(item, each, name) for item, each in zip(value, kinds, strict=True)]
             return kind(*items) if is_named else tuple(items)
     raise ValueError(f"“{name}” holds a wrong kind of value")
