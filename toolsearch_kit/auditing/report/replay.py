@@ -27,7 +27,6 @@ ASSUMPTIONS = {
     "tool_tokens": (DIALS["tool_tokens"].plausible, "Some definitions' sizes are assumed"),
     "found": (range(3, 9), "A search is assumed to find 3 to 8 tools"),
 }
-NOTICEABLE = 0.1  # a forecast that differs by this share from the logged period gets its own sentence
 LEAST_NEEDS = 2  # conversations that searched for a tool, before it is worth keeping loaded
 
 
@@ -66,7 +65,7 @@ class Replay:
     def amount(self, bill: Bill) -> str:
         """A bill or a saving in words, for the logged requests and for those to come."""
         text = f"{dollars(bill.dollars)} in the logged period"
-        if abs(bill.luck) > NOTICEABLE * bill.dollars:
+        if dollars(bill.expected) != dollars(bill.dollars):
             text += f". Later traffic may call other tools, so expect {dollars(bill.expected)} next time"
         return (
             f"{text}, or about {dollars(bill.expected * rate)} a month" if (rate := self.per_month) else text

@@ -158,7 +158,7 @@ def price_a_response(price: Callable[[Any, Prices], Any]) -> None:
             each = [prices.input, prices.cache_write_5m] + [prices.cache_read] * requests
             return tokens * sum(each[:requests]) / 1_000_000
     """,
-    why="On Opus 5, the first two requests cost as much as 22 cache reads. So search saves money only "
+    why="On Opus 5, the first two requests cost as much as 22.5 cache reads. So search saves money only "
     "when it leaves out far more than it finds.",
 )
 @explaining(IN_PRICES)

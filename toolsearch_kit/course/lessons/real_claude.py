@@ -116,7 +116,8 @@ USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_t
             cached = usage["cache_creation_input_tokens"] + usage["cache_read_input_tokens"]
             return cached >= 2 * prefix
     """,
-    why="All but one were real requests. `usage` has no count of searches, but it adds up every pass. "
+    why="Your function was tried on five real requests and a made-up one. "
+    "`usage` has no count of searches, but it adds up every pass. "
     "If you also cache the history, the counts hold more than the prefix, so read the blocks.",
 )
 def spot_a_search(searched: Callable[..., Any]) -> None:
@@ -155,7 +156,7 @@ def load_everything(all_loaded: Callable[..., Any]) -> None:
         if not isinstance(yours, list) or not all(isinstance(tool, dict) for tool in yours):
             raise Wrong("Return a list of tool definitions.", yours=yours)
         if given != tools:
-            raise Wrong("You changed `tools`, so the run with search would lose it too. Copy each tool.")
+            raise Wrong("You changed `tools`, so the run with search would change too. Copy each tool.")
         names, expected = [tool.get("name") for tool in yours], [tool["name"] for tool in others]
         if search_tool["name"] in names:
             raise Wrong(f"The {search} search tool is still there. Find it by its `type`.", yours=names)
