@@ -42,6 +42,14 @@ def test_the_set_up_check_in_a_browser(tmp_path, monkeypatch):
     }
 
 
+def test_on_mine_the_first_search_offers_examples_of_my_tools():
+    tk.save_mine(tk.load_catalog([{"name": "book_a_room", "input_schema": {"type": "object"}}]))
+    search = tk.widgets.FirstSearch()
+    control(search, "Catalog").value = "Mine"
+    click(search, "book a room")
+    assert "book_a_room" in shown(search)
+
+
 def test_the_first_search_follows_the_box_and_the_examples():
     search = tk.widgets.FirstSearch()
     control(search, "Search for").value = "track a delivery"

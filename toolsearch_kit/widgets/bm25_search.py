@@ -5,9 +5,7 @@ from typing import Any
 from markupsafe import Markup
 
 from toolsearch_kit.base.render.html import render
-from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
-from toolsearch_kit.tools.search.text import spelled
 from toolsearch_kit.widgets import controls
 from toolsearch_kit.widgets.catalog_picker import CatalogPicker
 from toolsearch_kit.widgets.search_box import SearchBox
@@ -40,17 +38,14 @@ class BM25Search(SearchBox):
         )
         self.pattern.layout = {"flex": "1 1 300px"}
         self.query.observe(self._pair, "value")
-        super().__init__(
-            "BM25 search", CatalogPicker(catalog, mine=mine), self.query, [*EXAMPLES], self.pattern
-        )
+        picker = CatalogPicker(catalog, mine=mine)
+        examples = picker.examples(self.query, list(EXAMPLES))
+        super().__init__("BM25 search", picker, self.query, examples, self.pattern)
 
     def _pair(self, change: Any) -> None:
         """If the regex box is in use, give it the pattern that goes with the chosen example."""
         if self.pattern.value and change.new in EXAMPLES:
             self.pattern.value = EXAMPLES[change.new]
-
-    def example(self, tool: Tool) -> str:
-        return spelled(tool.name[:60])
 
     def draw(self) -> Markup:
         ranked, pattern = self.search(self.query.value, "bm25"), self.pattern.value

@@ -1,5 +1,6 @@
 """The control that offers Sample or Mine, and names the catalog in use."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -16,10 +17,15 @@ from toolsearch_kit.course.workspace.work import Work
 from toolsearch_kit.tools.catalog.catalog import Catalog, require_catalog
 from toolsearch_kit.tools.catalog.sample import SAMPLE_KEEP_LOADED, sample_catalog
 from toolsearch_kit.tools.findability.queries import sample_queries
+from toolsearch_kit.tools.search.text import spelled
 from toolsearch_kit.widgets import controls
 
 GIVEN, SAMPLE, MINE = "Given", "Sample", "Mine"
 NO_TOOLS = "No catalog is saved yet. Save yours in lesson 01 or 11, then choose Mine again."
+
+
+def in_words(tool: Tool) -> str:
+    return spelled(tool.name[:60])
 
 
 class CatalogPicker(ipywidgets.HBox):
@@ -73,6 +79,20 @@ class CatalogPicker(ipywidgets.HBox):
         """Three tools from across the chosen catalog, to make examples of."""
         tools = self.work.tools.catalog.tools
         return list(tools[:: max(1, len(tools) // 3)][:3])
+
+    def examples(
+        self, box: ipywidgets.Text, for_sample: Iterable[str], example: Callable[[Tool], str] = in_words
+    ) -> ipywidgets.VBox:
+        """Buttons that fill `box`: those `for_sample`, or on another catalog an `example` of a few tools."""
+        buttons = ipywidgets.VBox()
+
+        def offer(change: Any = None) -> None:
+            own = list(filter(None, map(example, self.specimens)))
+            buttons.children = [controls.examples(box, for_sample if self.value == SAMPLE else own)]
+
+        self.observe(offer, "value")
+        offer()
+        return buttons
 
     def show_mine(self) -> None:
         """Turn to Mine once the action that is under way has ended."""

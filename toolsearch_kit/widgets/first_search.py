@@ -18,7 +18,7 @@ class FirstSearch(Panel):
         self.picker = CatalogPicker(catalog, mine=mine)
         self.query = controls.text("Search for", EXAMPLES[0])
         boxes = [self.picker, self.query]
-        super().__init__("A first search", [*boxes, controls.examples(self.query, EXAMPLES)], watch=boxes)
+        super().__init__("A first search", [*boxes, self.picker.examples(self.query, EXAMPLES)], watch=boxes)
 
     def draw(self) -> Markup:
         catalog = self.picker.catalog

@@ -8,9 +8,8 @@ from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_RESULTS
 from toolsearch_kit.base.render.html import Macros
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
-from toolsearch_kit.tools.search.text import spelled
 from toolsearch_kit.widgets import controls
-from toolsearch_kit.widgets.catalog_picker import CatalogPicker
+from toolsearch_kit.widgets.catalog_picker import CatalogPicker, in_words
 from toolsearch_kit.widgets.number_box import NumberBox
 from toolsearch_kit.widgets.search_box import SearchBox
 
@@ -35,13 +34,14 @@ class RegexSearch(SearchBox):
     ) -> None:
         self.pattern = controls.text("Pattern", pattern, code=True)
         self.limit = NumberBox("Limit", DEFAULT_RESULTS, low=1, high=MAX_RESULTS, slider=20)
-        super().__init__(
-            "Regex search", CatalogPicker(catalog, mine=mine), self.pattern, EXAMPLES, self.limit
-        )
-
-    def example(self, tool: Tool) -> str:
-        return ".*".join(map(re.escape, spelled(tool.name[:60]).split()[-2:]))
+        picker = CatalogPicker(catalog, mine=mine)
+        examples = picker.examples(self.pattern, EXAMPLES, _pattern_for)
+        super().__init__("Regex search", picker, self.pattern, examples, self.limit)
 
     def draw(self) -> Markup:
         result = self.search(self.pattern.value, "regex", self.limit.value)
         return self.explanation(result) + result + UI.aside(ORDER)
+
+
+def _pattern_for(tool: Tool) -> str:
+    return ".*".join(map(re.escape, in_words(tool).split()[-2:]))

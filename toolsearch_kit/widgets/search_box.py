@@ -1,6 +1,5 @@
 """What the regex box and the BM25 box share: a catalog to search, and a tool to ask about."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -14,21 +13,21 @@ from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.search.index import SearchIndex
 from toolsearch_kit.tools.search.result import SearchResult
 from toolsearch_kit.widgets import controls
-from toolsearch_kit.widgets.catalog_picker import SAMPLE, CatalogPicker
+from toolsearch_kit.widgets.catalog_picker import CatalogPicker
 from toolsearch_kit.widgets.panel import Panel
 
 NAMESAKES = 4  # the most tools of one name that are explained together
 
 
 class SearchBox(Panel):
-    """Searches as a request would. The user types in `box`, or clicks one of the sample's `examples`."""
+    """Searches as a request would. The user types in `box`, or clicks one of the `examples`."""
 
     def __init__(
         self,
         title: str,
         picker: CatalogPicker,
         box: ipywidgets.Text,
-        examples: Sequence[str],
+        examples: ipywidgets.Widget,
         extra: ipywidgets.Widget,
     ) -> None:
         self.picker = picker
@@ -36,21 +35,9 @@ class SearchBox(Panel):
         self._search = lru_cache(maxsize=2)(SearchIndex.search)
         self.tool = controls.text("Explain a tool", placeholder="part of its name, to see why it was missed")
         self.tool.layout = {"flex": "1 1 380px"}
-        self._tries = ipywidgets.VBox()
-        self._choose(box, examples)
-        picker.observe(lambda _: self._choose(box, examples), "value")
-        rows = [picker, box, self._tries, controls.row(extra, self.tool)]
+        picker.observe(lambda _: self._pools.clear(), "value")
+        rows = [picker, box, examples, controls.row(extra, self.tool)]
         super().__init__(title, rows, watch=[picker, box, extra, self.tool])
-
-    def example(self, tool: Tool) -> str:
-        """A search for `tool`, to offer on a catalog other than the sample."""
-        raise NotImplementedError
-
-    def _choose(self, box: ipywidgets.Text, examples: Sequence[str]) -> None:
-        self._pools.clear()
-        if self.picker.value != SAMPLE:
-            examples = list(filter(None, map(self.example, self.picker.specimens)))
-        self._tries.children = [controls.examples(box, examples)]
 
     def _pool(self, method: str) -> Catalog:
         """The tools that a request searches, in its order. A pattern can also find the search tool."""

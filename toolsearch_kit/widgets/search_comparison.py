@@ -36,7 +36,7 @@ class SearchComparison(Panel):
         self._button = self.button("Embed the tools", self._embed, primary=True)
         self._choose()
         self.on_change(self.picker, self._choose)
-        form = [self.picker, self.query, controls.examples(self.query, EXAMPLES)]
+        form = [self.picker, self.query, self.picker.examples(self.query, EXAMPLES)]
         super().__init__(
             "Words and meaning", form, watch=[self.query], below=[controls.row(self._button, self._bar)]
         )
