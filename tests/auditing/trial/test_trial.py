@@ -140,7 +140,8 @@ def test_a_difference_needs_six_tasks(count, better):
     )
     result = api.trial(count)
     assert [each["better"] for each in result.to_dict()["differences"]] == [better, better, None]
-    assert str(result).count("too small to mean anything") == (1 if better else 3)
+    assert str(result).count("Chance can explain that") == (0 if better else 2)
+    assert "The same tasks went right with regex and with bm25." in str(result)
 
 
 @pytest.mark.parametrize(

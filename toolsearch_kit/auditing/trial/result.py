@@ -128,8 +128,10 @@ class Trial(View):
             split = f"{plural(wins, 'task')} went right only with {first}, and {losses:,} only with {second}."
             if better := difference["better"]:
                 sentences.append(f"{split} So {better} did better, by more than chance explains.")
+            elif wins or losses:
+                sentences.append(f"{split} Chance can explain that.")
             else:
-                sentences.append(f"{split} This difference is too small to mean anything.")
+                sentences.append(f"The same tasks went right with {first} and with {second}.")
         if any(attempt.outcome == "failed" for _, attempt in self.misses):
             sentences.append("Failed tasks show no choice of tool, so the shares leave them out.")
         return sentences

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+from toolsearch_kit.api.context import referenced_names
+from toolsearch_kit.api.wire import plain
+from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.agent_loop import first_request
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
@@ -88,10 +91,16 @@ ENDINGS: tuple[tuple[list[Pass], str, str], ...] = (
 )
 def name_the_failure(outcome: Callable[..., Any]) -> None:
     for script, expected, overlooked in ENDINGS:
-        yours = outcome(send(first_request("Will it rain in Leeds?"), script), WANTED.name)
-        if yours != expected:
-            given = {"wanted": WANTED.name, "Claude": [step for steps in script for step in steps]}
+        response = send(first_request("Will it rain in Leeds?"), script)
+        given = {"wanted": WANTED.name, "blocks": list(map(_outline, plain(response.content)))}
+        if (yours := outcome(response, WANTED.name)) != expected:
             raise Wrong(overlooked, given=given, yours=yours, expected=expected)
+
+
+def _outline(block: JSON) -> str:
+    """A block's type, with the tools that it calls or returns."""
+    names = [block["name"]] if block["type"] == "tool_use" else referenced_names(block)
+    return f"{block['type']}: {', '.join(names)}" if names else block["type"]
 
 
 # Real requests, from toolgz in data/studies.toml: the prefix, then the input, written and read tokens

@@ -121,7 +121,8 @@ class CostEstimate(View):
         return (
             "The documented criteria favour search, but they are about context and accuracy, not the bill. "
             f"With everything loaded, {reread:.0%} of the input is read from the cache. Search leaves out "
-            f"{sizes.deferred * sizes.mean_deferred:,.0f} tokens of definitions, but adds the search tool, "
+            f"{sizes.deferred * sizes.mean_deferred:,.0f} tokens of definitions, but adds "
+            f"{sizes.search_tool:,.0f} for the search tool, "
             f"{about(workload.search_count, 'more pass', 'more passes')} over the prompt, and "
             f"{sum(sizes.found(workload)):,.0f} tokens of found definitions in each conversation."
         )
