@@ -8,7 +8,7 @@ from tests.auditing.logs.lines import assistant, call, deferring, result, search
 from tests.benchmarks.measures import peak_megabytes, timed
 
 REQUESTS = 50  # in each transcript
-ROUNDS = 2
+PARTS = 20
 TOOLS = [f"mcp__server_{number // 10}__tool_{number}" for number in range(100)]
 OUTPUT = 'if rider.status == "free":\n    assign(rider, parcel)\n' * 45
 # The client puts such fields on every line.
@@ -49,16 +49,20 @@ def _response(number, block):
 
 
 def read(folder):
-    """Seconds for `read_logs` and for `json.loads`, and peak megabytes. Call it in a new process."""
+    """Seconds for `read_logs` and for `json.loads`, and peak megabytes. Call it in a new process.
+
+    The two take turns on parts of the logs, so that a change in the machine's speed slows both.
+    """
     files = list(Path(folder).iterdir())
-    tk.read_logs(files[0])  # pays for the imports
-    rounds = [(timed(_read, folder, len(files))[0], timed(_parse, files)[0]) for _ in range(ROUNDS)]
-    return *map(min, zip(*rounds, strict=True)), peak_megabytes()
+    _read(files)  # all at once, for the peak
+    parts = (files[start::PARTS] for start in range(PARTS))
+    seconds = [(timed(_read, part)[0], timed(_parse, part)[0]) for part in parts]
+    return *map(sum, zip(*seconds, strict=True)), peak_megabytes()
 
 
-def _read(folder, transcripts):
-    usage = tk.read_logs(folder, progress=False)
-    if usage.requests != transcripts * REQUESTS or usage.notes:
+def _read(files):
+    usage = tk.read_logs(files, progress=False)
+    if usage.requests != len(files) * REQUESTS or usage.notes:
         raise AssertionError(f"The logs were not read whole: {usage}")
 
 
