@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 import pytest
 
 import toolsearch_kit as tk
 from tests.auditing.report.traffic import SAMPLE, SENTENCE, of_servers
 from tests.real_client.conversation import Puppet, conversation, search
+from toolsearch_kit.auditing.logs.traffic import BUILT_IN_TOKENS
 from toolsearch_kit.base.names import full_name
 from toolsearch_kit.offline.agent import sealed
 from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
@@ -83,3 +85,10 @@ async def test_the_kit_knows_each_built_in_tool_that_the_client_defers(tmp_path)
     deferred = set(tk.read_logs(tmp_path / "projects").today.deferred) - set(map(full_name, SMALL))
     assert deferred
     assert deferred <= DEFERRED_BUILT_INS
+
+
+async def test_the_assumed_size_of_a_built_in_tool_is_near_the_real_mean(tmp_path):
+    async with conversation(SMALL, tmp_path, tools=None) as talk:
+        await talk.turn(search(f"select:{','.join(DEFERRED_BUILT_INS)}"))
+    sizes = [each.new for each in tk.read_logs(tmp_path / "projects").defined]
+    assert fmean(sizes) == pytest.approx(BUILT_IN_TOKENS, rel=0.2)

@@ -81,6 +81,15 @@ def test_search_off_is_a_problem_for_a_client_and_the_verdict_agrees(requests, v
     assert problem["dollars"] == pytest.approx(bills["all_loaded"] - bills["with_search"], rel=0.25)
 
 
+def test_a_built_in_tool_is_assumed_to_be_larger_than_another(tmp_path):
+    def added_by_loading(name):
+        lines = [deferring(name), *session(["Read", "ToolSearch", name], requests=1)]
+        return tk.audit(logs=write(tmp_path / "a.jsonl", lines)).to_dict()["replay"]["all_loaded"]
+
+    more = added_by_loading("WebFetch") - added_by_loading(TOOLS[0])
+    assert more == pytest.approx(600 * tk.model_info("claude-opus-5").prices.cache_write_5m / 1e6, rel=0.01)
+
+
 def test_search_off_is_no_problem_where_it_is_cheaper_or_on_the_api(tmp_path):
     large = tk.audit(logs=write(tmp_path / "a.jsonl", session(TOOLS[:1])), mechanism="agent-sdk")
     assert problems(large) == problems(LOADING.report) == []

@@ -57,9 +57,10 @@ def test_logs_without_search_give_a_range_for_how_much_a_search_finds():
     assert "is assumed to find" not in first_screen(SEARCHING.report)
 
 
-def test_it_is_a_close_call_if_the_number_of_tools_found_decides():
+@pytest.mark.parametrize("size", [10, 14], ids=["it may cost more", "it may save under 5%"])
+def test_it_is_a_close_call_if_the_number_of_tools_found_decides(size):
     jira = of_servers("jira")
-    team = replace(LOADING, catalog=jira.with_tools(jira.tools[:10]), used=("jira_get_issue",))
+    team = replace(LOADING, catalog=jira.with_tools(jira.tools[:size]), used=("jira_get_issue",))
     report = tk.audit(logs=team.logs, keep_loaded=[])
     [point] = report.to_dict()["tipping_points"]
     assert (point["input"], report.close_call, report.summary.steps) == ("found", True, ())

@@ -11,9 +11,9 @@ from statistics import fmean, median
 from typing import Any
 
 from toolsearch_kit.auditing.logs.traffic import (
-    TYPICAL_TOOL_TOKENS,
     Conversation,
     Request,
+    assumed_tokens,
     list_price,
     priced_as,
     search_overhead,
@@ -84,7 +84,7 @@ def _sample_opening(conversation: Conversation, defined: Mapping[str, Defined], 
     tools, requests = conversation.tools, conversation.requests
     model, first = priced_as(requests[0].model), requests[0].first_prompt()
     in_context: float = sum(
-        defined[n].tokens(model) if n in defined else TYPICAL_TOOL_TOKENS for n in tools.loaded
+        defined[n].tokens(model) if n in defined else assumed_tokens(n) for n in tools.loaded
     )
     if tools.search_on:
         in_context += search_overhead(model, client=conversation.client)

@@ -15,7 +15,8 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.offline.agent.footprint import SEARCH_TOKENS
 from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
-TYPICAL_TOOL_TOKENS = 400  # assumed for a tool whose definition is not known
+# Assumed for a definition that is not known. docs/evidence.md has the source of the second.
+TYPICAL_TOOL_TOKENS, BUILT_IN_TOKENS = 400, 1_000
 NAME_TOKENS = 14  # for each name in a client's list of deferred tools
 
 
@@ -128,6 +129,11 @@ def list_price(model: str, tokens: Tokens, passes: int = 1) -> float:
 def size_of(definitions: Iterable[JSON]) -> int:
     """The tokens of these definitions on the default model, so that any two sets can be compared."""
     return sum(definition_tokens(each, model_info(DEFAULT_MODEL)) for each in definitions)
+
+
+def assumed_tokens(name: str, typical: float = TYPICAL_TOOL_TOKENS) -> float:
+    """The size of a tool whose definition is not known. A client's own tools are larger than most."""
+    return BUILT_IN_TOKENS if name in DEFERRED_BUILT_INS else typical
 
 
 def can_defer(name: str) -> bool:

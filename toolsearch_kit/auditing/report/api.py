@@ -34,7 +34,7 @@ class MessagesApi:
     key = "api"
     is_client = False
     marked = frozenset[str]()  # no definition can say that it stays loaded
-    built_in_tools = 0
+    built_in_tools = frozenset[str]()
     workload = Workload()  # what is assumed without logs
 
     how_to_give_tools = "To settle it, audit again with a file of your tools."

@@ -6,7 +6,7 @@ from functools import cache
 from toolsearch_kit.api.limits import DEFAULT_RESULTS
 from toolsearch_kit.api.models import DEFAULT_MODEL, Model, model_info
 from toolsearch_kit.api.tokens import FRAMING
-from toolsearch_kit.auditing.logs.traffic import Conversation, Toolset, search_overhead
+from toolsearch_kit.auditing.logs.traffic import Conversation, Toolset, assumed_tokens, search_overhead
 from toolsearch_kit.auditing.logs.usage import Usage
 from toolsearch_kit.auditing.report.rerun import Change
 from toolsearch_kit.auditing.report.scenario import Scenario
@@ -37,7 +37,7 @@ class Changes:
         removed = {tool for tool in old.deferred if name(tool) not in setup.gone} - deferred - set(new.loaded)
 
         def tokens(tools: Iterable[str], sizes: Sizes) -> float:
-            return sum(sizes.get(name(tool), tool_tokens) for tool in tools)
+            return sum(sizes.get(name(tool)) or assumed_tokens(tool, tool_tokens) for tool in tools)
 
         def prefix(tools: Toolset, sizes: Sizes) -> float:
             if not tools.search_on:
@@ -87,8 +87,8 @@ class Changes:
         if not scenario.evidence.catalog:
             missing = ()
         if not logged.search_on:
-            built_in = scenario.mechanism.built_in_tools if conversation.client else 0
-            return logged if logged.counted else Toolset(False, (), logged.loaded + missing, built_in)
+            built_in = sorted(scenario.mechanism.built_in_tools - named) if conversation.client else ()
+            return logged if logged.counted else Toolset(False, loaded=(*logged.loaded, *missing, *built_in))
         # A client's log names only those loaded tools that were called.
         loaded = tuple(name for name in missing if conversation.client and name in scenario.loaded_today)
         deferred = tuple(name for name in missing if name not in scenario.loaded_today)

@@ -11,6 +11,7 @@ from toolsearch_kit.base.names import full_name, server_of
 from toolsearch_kit.base.render.words import listed
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.offline.agent.footprint import footprint
+from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 from toolsearch_kit.offline.agent.snippets import Snippets, write_snippets
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import has_entry, mcp_tools, on_server
@@ -20,8 +21,7 @@ from toolsearch_kit.tools.findability.advice import Advice, advise_on_wording
 from toolsearch_kit.tools.findability.evaluation import Evaluation, claude_code_ranking, scored
 from toolsearch_kit.tools.findability.queries import Query
 
-# Claude Code starts with a long prompt and tools of its own. docs/evidence.md has the figures' source.
-SYSTEM_TOKENS, BUILT_IN_TOOLS = 20_000, 25
+SYSTEM_TOKENS = 20_000  # Claude Code's own prompt and core tools. docs/evidence.md has the source.
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class Client:
         return frozenset(name for name, tool in self._held.items() if tool.always_load)
 
     @property
-    def built_in_tools(self) -> int:
-        """The assumed number of built-in tools that search defers, for when no log lists them."""
-        return BUILT_IN_TOOLS if self.key == "claude-code" else 0
+    def built_in_tools(self) -> frozenset[str]:
+        """The built-in tools that search is assumed to defer, for when no log lists them."""
+        return DEFERRED_BUILT_INS if self.key == "claude-code" else frozenset()
 
     @property
     def workload(self) -> Workload:

@@ -46,7 +46,8 @@ CACHE = {
     cache_use.SYSTEM: "An update of the client can change it. Keep any text that you add to it the same.",
     cache_use.SETTINGS: "Choose the effort and fast mode before you start.",
     cache_use.THINKING: "Newer models keep their thinking, and the cache with it.",
-    cache_use.MESSAGES: "The client does this when it compacts, and when it drops the oldest of many images.",
+    cache_use.MESSAGES: "The client does this when it compacts, and when it drops the oldest of many images. "
+    "To keep conversations short, {start_again} for each new task.",
 }
 ONE_HOUR = {"api": '"ttl": "1h" on the markers', "client": "CLAUDE_CODE_PROMPT_CACHE_TTL=1h (from 2.1.242)"}
 SEARCH_OFF = (

@@ -94,7 +94,7 @@ DIALS = {
     ),
     "built_in_tokens": Dial(
         "Tokens of built-in tools that search defers",
-        range(0, 25_001, 1_000),
+        range(0, 30_001, 1_000),
         "the built-in tools that search defers take {} tokens",
         "To measure it, audit recent logs, or compare /context with search off and on.",
     ),

@@ -9,8 +9,7 @@ from toolsearch_kit.auditing.logs.traffic import list_price, outlasts, priced_as
 from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident, Usage
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.replay import Replay
-from toolsearch_kit.auditing.report.setup import Setup
-from toolsearch_kit.auditing.report.verdict import LEAST_GAP
+from toolsearch_kit.auditing.report.setup import LEAST_GAP, Setup
 from toolsearch_kit.base.render.html import dollars, plural
 
 # Waste is a problem when it is this share of the bill. The second is for normal waste, as after a pause.

@@ -19,7 +19,7 @@ from toolsearch_kit.auditing.report.changes import Changes
 from toolsearch_kit.auditing.report.inputs import DIALS, FROM_A_TRIAL
 from toolsearch_kit.auditing.report.rerun import Change, Rerun
 from toolsearch_kit.auditing.report.scenario import Scenario
-from toolsearch_kit.auditing.report.setup import Bill, Doubt, Setup
+from toolsearch_kit.auditing.report.setup import Bill, Doubt, Setup, clearly_cheaper
 from toolsearch_kit.base.render.html import dollars
 
 # What logs may not show, with its plausible range and the words that say so.
@@ -96,22 +96,23 @@ class Replay:
         return sum(not tools.isdisjoint(called) for called in self._called)
 
     def tipping_points(self, searching: Setup) -> Iterator[Doubt]:
-        """A doubt if what is assumed decides whether search is cheaper."""
+        """A doubt if what is assumed decides which way is clearly cheaper."""
         if not self.bill(Setup(search=False)).fits:
             return
 
-        def pays(value: float) -> bool:
+        def winner(value: float) -> str:
             loaded, search = (self.bill(each, **{key: value}) for each in (Setup(search=False), searching))
-            return search.expected - self.avoidable < loaded.dollars
+            return clearly_cheaper(loaded, search, self.avoidable)
 
         key, values = self._assumed, self._range
-        if pays(values[0]) != pays(values[-1]):
-            bound, side = ("at least", values) if pays(values[-1]) else ("at most", values[::-1])
-            tipping = side[bisect_left(side, True, key=pays)]
+        low, high = winner(values[0]), winner(values[-1])
+        if low != high:
+            way = "Search" if "Search" in (low, high) else low or high
+            bound, side = ("at least", values) if high == way else ("at most", values[::-1])
+            tipping = side[bisect_left(side, True, key=lambda value: winner(value) == way)]
             settle = FROM_A_TRIAL if key == "found" else self.scenario.mechanism.how_to_give_tools
-            yield Doubt(
-                f"Search is cheaper only if {DIALS[key].condition(bound, tipping)}. {settle}", key, tipping
-            )
+            condition = DIALS[key].condition(bound, tipping)
+            yield Doubt(f"{way} is clearly cheaper only if {condition}. {settle}", key, tipping)
 
     def difference(self, conversations: Iterable[Conversation], setup: Setup, **assumed: Any) -> Bill:
         """How much more these conversations would have cost than they did."""

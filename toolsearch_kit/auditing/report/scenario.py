@@ -18,6 +18,7 @@ from toolsearch_kit.auditing.report.evidence import Evidence
 from toolsearch_kit.auditing.report.setup import Setup
 from toolsearch_kit.auditing.report.spellings import spellings
 from toolsearch_kit.base.names import server_of
+from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import has_entry
 from toolsearch_kit.tools.cost.workload import MONTH_DAYS, Workload
@@ -136,9 +137,9 @@ class Scenario:
 
     @cached_property
     def unsized(self) -> frozenset[str]:
-        """The tools whose definitions are neither given nor in the logs."""
+        """The tools whose definitions are neither given nor in the logs, apart from a client's own."""
         defined = self.logs.defined if self.logs else ()
-        return frozenset(self.others) - {self.name(each.name) for each in defined}
+        return frozenset(self.others) - DEFERRED_BUILT_INS - {self.name(each.name) for each in defined}
 
     @property
     def logs_list_built_ins(self) -> bool:

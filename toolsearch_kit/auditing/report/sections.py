@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from toolsearch_kit.auditing.logs.traffic import BUILT_IN_TOKENS
 from toolsearch_kit.auditing.report.faults import Fault
 from toolsearch_kit.auditing.report.findings import HOW_TO_SEE, LOGGED, Findings
 from toolsearch_kit.base.render.html import dollars, number, percent, plural
@@ -204,6 +205,8 @@ def _client_caveats(report: Findings) -> Iterator[str]:
     yield "With search, the context still holds ToolSearch, each tool's name and the servers' instructions."
     if built_in := report.cost.sizes.also_loaded:
         yield f"The bill with all loaded also has an assumed {built_in:,.0f} tokens of built-in tools."
+    elif report.logs:
+        yield f"A built-in tool that the logs do not define is assumed to take {BUILT_IN_TOKENS:,} tokens."
     if report.mechanism == "claude-code":
         yield "/context shows each tool's tokens, /usage the cost, and /doctor the unused servers."
 

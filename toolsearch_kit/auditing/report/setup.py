@@ -6,6 +6,7 @@ from typing import NamedTuple
 Servers = Mapping[str, Set[str]]  # each server's tools
 
 ON, REGEX, OFF = "on", "regex", "off"  # what a team can choose. ON is with BM25, or with a client's search.
+LEAST_GAP = 0.05  # between the two bills. A smaller one is a close call.
 
 
 class Setup(NamedTuple):
@@ -49,6 +50,14 @@ class Bill(NamedTuple):
     def expected(self) -> float:
         """The dollars for new conversations of the same kind and number."""
         return self.dollars + self.luck
+
+
+def clearly_cheaper(loaded: Bill, search: Bill, avoidable: float) -> str:
+    """The cheaper way, or "" in a close call. The `avoidable` part of the bill with search does not count."""
+    saving = loaded.dollars - search.expected + avoidable
+    if abs(saving) <= LEAST_GAP * max(loaded.dollars, search.dollars):
+        return ""
+    return "Search" if saving > 0 else "Loading everything"
 
 
 class Doubt(NamedTuple):

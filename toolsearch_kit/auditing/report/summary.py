@@ -9,12 +9,11 @@ from toolsearch_kit.auditing.logs.usage import MECHANISMS, Usage
 from toolsearch_kit.auditing.report.comparison import Comparison
 from toolsearch_kit.auditing.report.faults import COPY
 from toolsearch_kit.auditing.report.findings import Findings
-from toolsearch_kit.auditing.report.setup import Setup
+from toolsearch_kit.auditing.report.setup import Setup, clearly_cheaper
 from toolsearch_kit.auditing.report.verdict import WORTH
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.words import listed
-from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
 OTHER_COSTS = (
     "The bills leave out that a search takes time (1.5 to 3 seconds in public tests), and can lower accuracy."
@@ -128,13 +127,13 @@ def _replayed(report: Findings) -> Iterator[str]:
     low, high = sorted(bills.savings(Setup(search=False), report.as_run))
     if high - low > WORTH * search.dollars:
         yield f"{bills.caveat}, so search {_gain(low, high)}."
-        can_give = [name for name in scenario.unsized if name not in DEFERRED_BUILT_INS]
-        if can_give and not (scenario.evidence.catalog or decision.doubts):
+        if scenario.unsized and not (scenario.evidence.catalog or decision.doubts):
             yield "With your tools' definitions, the audit may find more to change."
     if dollars(search.expected) != dollars(search.dollars):
         yield f"Later traffic may call other tools, so expect {dollars(search.expected)} with search."
-    if decision.use_search and not decision.doubts and loaded.dollars < search.dollars:
-        yield "Search is cheaper once you make the fixes and changes in this report."
+    looks_close = low < 0 or clearly_cheaper(loaded, search, avoidable=0) != "Search"
+    if decision.use_search and not decision.doubts and looks_close:
+        yield "Search is clearly cheaper once you make the fixes and changes in this report."
 
 
 def _gain(low: float, high: float) -> str:

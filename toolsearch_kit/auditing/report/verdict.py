@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from toolsearch_kit.auditing.report.replay import Replay
 from toolsearch_kit.auditing.report.scenario import Scenario
-from toolsearch_kit.auditing.report.setup import Doubt, Setup
+from toolsearch_kit.auditing.report.setup import LEAST_GAP, Doubt, Setup, clearly_cheaper
 from toolsearch_kit.auditing.report.what_if import WhatIf
 from toolsearch_kit.base.render.html import plural
 
 LEAST_REQUESTS = 15  # logs with fewer requests give no verdict
-LEAST_GAP = 0.05  # between the two bills. A smaller one is a close call.
 WORTH = 0.02  # of the bill. A smaller saving is not worth a change.
 CANDIDATES = 8  # how many tools or servers are tried for loading, and for deferring
 MOST_LOADED = 5  # as the docs advise
@@ -47,8 +46,7 @@ def _doubts(bills: Bills, searching: Setup) -> Iterator[Doubt]:
     """The reasons why the bills may not show whether `searching` is cheaper than loading everything."""
     yield from bills.tipping_points(searching)
     loaded, search = bills.bill(Setup(search=False)), bills.bill(searching)
-    gap = abs(loaded.dollars - search.expected + bills.avoidable)
-    if loaded.fits and search.fits and gap <= LEAST_GAP * max(loaded.dollars, search.dollars):
+    if loaded.fits and search.fits and not clearly_cheaper(loaded, search, bills.avoidable):
         yield Doubt(f"The two bills differ by less than {LEAST_GAP:.0%}, which is too little to act on.")
 
 

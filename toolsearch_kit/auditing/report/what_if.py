@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from toolsearch_kit.api.tokens import escape_tokens
-from toolsearch_kit.auditing.logs.traffic import TYPICAL_TOOL_TOKENS
+from toolsearch_kit.auditing.logs.traffic import TYPICAL_TOOL_TOKENS, assumed_tokens
 from toolsearch_kit.auditing.report.inputs import DIALS, Input
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.auditing.report.setup import Bill, Doubt, Setup
@@ -37,13 +37,12 @@ class WhatIf:
     def _estimated(self) -> ToolSizes:
         scenario = self.scenario
         known = scenario.sizes(scenario.model)
-        by_name = {name: known.get(name, TYPICAL_TOOL_TOKENS) for name in self._tools}
+        by_name = {name: known.get(name, assumed_tokens(name)) for name in self._tools}
         sizes = scenario.mechanism.sizes(by_name, scenario.model)
         escapes = escape_tokens((tool.definition() for tool in scenario.catalog), scenario.model)
-        built_in = 0 if scenario.logs_list_built_ins else scenario.mechanism.built_in_tools
-        return replace(
-            sizes, escape_share=escapes / sizes.definitions, also_loaded=built_in * TYPICAL_TOOL_TOKENS
-        )
+        unlisted = () if scenario.logs_list_built_ins else scenario.mechanism.built_in_tools
+        built_in = sum(map(assumed_tokens, unlisted))
+        return replace(sizes, escape_share=escapes / sizes.definitions, also_loaded=built_in)
 
     @property
     def per_month(self) -> float | None:
