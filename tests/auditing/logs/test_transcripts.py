@@ -106,3 +106,10 @@ def test_a_server_without_tools_is_named_unless_it_waits_for_a_login_or_came_bac
     assert [each[1:3] for each in read(*lines).incidents] == [("charts", "connected"), ("slack", "failed")]
     later = [deferring(POST) | {"sessionId": "t"}, assistant(2, sessionId="t", minute=9)]
     assert [each.subject for each in read(*lines, *later).incidents] == ["charts"]
+
+
+@pytest.mark.parametrize(("stated", "notes"), [(0.0063, 0), (0.12, 1)])
+def test_a_stream_whose_own_total_is_higher_says_so(read, stated, notes):
+    total = {"type": "result", "session_id": "s", "total_cost_usd": stated}
+    usage = read(streamed(assistant(1, written=1_000)), total)
+    assert sum("own total is $0.12" in note for note in usage.notes) == len(usage.notes) == notes

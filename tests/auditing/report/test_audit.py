@@ -83,7 +83,7 @@ def test_the_answer_can_be_no_and_then_nothing_is_deferred():
 def test_it_says_what_it_assumed_and_what_was_chosen():
     assert "no tool is known to be worth loading" in tk.audit(FAULTY).sections["loaded"].answer
     chosen = tk.audit(FAULTY, calls={"track_delivery": 9}, keep_loaded="garage.book_service")
-    assert "garage_book_service loaded. That is your own choice." in chosen.details()
+    assert "garage_book_service loaded. That follows your own choice." in chosen.details()
 
 
 def test_loading_the_busy_tools_spares_searches_unless_the_workload_fixes_them(report):

@@ -10,7 +10,7 @@ from toolsearch_kit.api.rules.table import RULES
 from toolsearch_kit.auditing.logs import cache_use
 from toolsearch_kit.auditing.logs.reading import read_logs, sample_logs
 from toolsearch_kit.auditing.logs.traffic import Toolset
-from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident
+from toolsearch_kit.auditing.logs.usage import OTHER_REFUSALS, Incident
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.client import Client
 from toolsearch_kit.auditing.report.setup import Plan
@@ -162,15 +162,6 @@ def test_logs_that_list_no_tools_cannot_give_a_sure_no(usage):
 
 
 @pytest.mark.parametrize(
-    ("version", "fix"), [("2.1.150", "2.1.209 or later"), ("2.1.300", "is not known to")]
-)
-def test_only_a_version_that_loses_the_cache_is_told_to_update(usage, version, fix):
-    loss = CacheLoss(cache_use.SEARCH, 4, 100_000, usage.dollars / 10, "")
-    (problem,) = tk.audit(logs=replace(usage, versions=("2.1.100", version), cache_losses=(loss,))).problems
-    assert fix in problem.text
-
-
-@pytest.mark.parametrize(
     ("rule", "fix"),
     [
         ("missing-result", "/rewind"),
@@ -187,10 +178,10 @@ def test_a_refusal_gets_a_fix_that_needs_no_change_to_the_request(usage, rule, f
 
 
 def test_each_fix_is_for_a_real_rule_and_the_sdk_gets_no_slash_command():
-    assert fixes.REFUSAL.keys() <= RULES.keys()
+    assert fixes.REFUSAL.keys() <= {*RULES, *OTHER_REFUSALS}
     texts = [
-        *(fixes.for_refusal("agent-sdk", rule) for rule in RULES),
-        *(fixes.for_cache("agent-sdk", cause, "") for cause in (*fixes.CACHE, cache_use.UNKNOWN)),
+        *(fixes.for_refusal("agent-sdk", rule) for rule in (*RULES, *OTHER_REFUSALS)),
+        *(fixes.for_cache("agent-sdk", cause) for cause in (*fixes.CACHE, cache_use.UNKNOWN)),
         *(fixes.for_server("agent-sdk", status) for status in (*fixes.SERVER, "")),
     ]
     assert [fix for fix in texts if " /" in fix or "{" in fix] == []
@@ -277,3 +268,15 @@ def test_left_out_tools_are_described_in_whole_sentences():
     assert "does not see them" in report.summary.steps[0]
     assert report.sections["faults"].answer.startswith("Claude does not get garage_list_bikes")
     assert "`" not in "".join(item.text for item in report.sections["faults"].items)
+
+
+def test_a_server_that_the_user_keeps_loaded_is_never_one_to_disconnect(usage):
+    unused = usage.unused_servers[0]
+    report = tk.audit(SAMPLE, logs=usage, keep_loaded=[unused])
+    assert [step.after.gone & step.after.load for step in report.changes] == [set()] * len(report.changes)
+
+
+def test_a_version_without_always_load_is_told_to_update(usage):
+    for version, told in (("2.1.110", True), ("2.1.121", False)):
+        report = tk.audit(SAMPLE, logs=replace(usage, versions=(version,)), keep_loaded=["dispatch"])
+        assert any("Update Claude Code first" in note for note in report.summary.notes) == told

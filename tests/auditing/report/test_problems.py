@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 import toolsearch_kit as tk
-from tests.auditing.logs.lines import assistant, call, deferring, write
-from tests.auditing.report.traffic import HEALTHY, LOADING, read
+from tests.auditing.logs.lines import assistant, call, deferring, refusal, result, search, write
+from tests.auditing.report.traffic import HEALTHY, LOADING, one_after_another, read
 
 TOOLS = [f"mcp__depot__tool_{n}" for n in range(60)]
 WARM = replace(HEALTHY, minutes_apart=1)
@@ -22,7 +22,9 @@ def problems(report):
     [
         (HEALTHY, {"caching": False}, "no-caching", 24, "cache_control"),
         (replace(LOADING, minutes_apart=1), {"caching": False}, "no-caching", 24, "cache_control"),
+        (replace(HEALTHY, turns=6), {"marks_history": False}, "no-caching", 66, "cache_control"),
         (HEALTHY, {"clock": True}, "cache-lost", 18, "system prompt"),
+        (replace(WARM, pause_minutes=2.5), {"clock": True}, "cache-lost", 23, "system prompt"),
         (WARM, {"clock": True}, "cache-lost", 23, "system prompt"),
         (HEALTHY, {"pause_minutes": 10}, "cache-lost", 6, "long pause"),
         (HEALTHY, {"drops_deferral": True}, "deferral-ignored", 24, "gateway"),
@@ -98,10 +100,67 @@ def test_search_off_is_no_problem_where_it_is_cheaper_or_on_the_api(tmp_path):
 def test_the_fix_for_pauses_says_what_a_longer_cache_saves():
     team = replace(HEALTHY, pause_minutes=10)
     [problem] = problems(team.report)
-    saving = float(re.search(r"would save about \$([\d.]+):", problem["text"])[1])
+    saving = float(re.search(r"would save about \$([\d.]+) or more", problem["text"])[1])
     longer = replace(team, ttl="1h", minutes_apart=120)
     assert team.dollars - longer.logs.dollars == pytest.approx(saving, abs=0.02)
     [problem] = problems(replace(longer, pause_minutes=90).report)
-    assert problem["text"].endswith("The cache already lasts an hour, which is the most.")
+    assert "The cache now lasts an hour, which is the most." in problem["text"]
     [problem] = problems(replace(team, pause_minutes=90).report)
-    assert problem["text"].endswith("A cache of one hour would cost more than it saves.")
+    assert "do not pay for a cache of one hour." in problem["text"]
+
+
+def test_a_longer_cache_costs_no_more_for_what_was_already_cached_for_an_hour():
+    pausing, hour = replace(HEALTHY, pause_minutes=10), replace(HEALTHY, ttl="1h")
+    [alone], [mixed] = problems(pausing.report), problems(tk.audit(logs=one_after_another(hour, pausing)))
+    assert re.search("would save .* or more", alone["text"])[0] in mixed["text"]
+
+
+def test_a_trimmed_history_stays_one_conversation_and_loses_the_cache():
+    report = replace(HEALTHY, conversations=2, turns=8, window=16).report
+    assert report.logs.conversations == 2
+    assert [problem.kind for problem in report.problems] == ["cache-lost"]
+
+
+@pytest.mark.parametrize("fault", [{"clock": True}, {"caching": False}])
+def test_a_problem_has_ended_if_later_conversations_lack_it(fault):
+    faulty = replace(HEALTHY, **fault)
+    for order, ended in (((faulty, HEALTHY), True), ((HEALTHY, faulty), False)):
+        report = tk.audit(logs=one_after_another(*order))
+        [problem] = report.problems
+        assert problem.ended == ("not in the 6 conversations since" in problem.text) == ended
+        assert ("Fix the problems first" in " ".join(report.summary.reasons)) != ended
+
+
+def test_a_server_that_went_away_and_was_asked_for_is_named(tmp_path):
+    gone = deferring()
+    gone["attachment"]["removedNames"] = TOOLS
+    asked = [assistant(9, search(9, f"select:{TOOLS[1]}"), read=30_000), result(9)]
+    lines = [deferring(*TOOLS), *session(TOOLS)[1:], gone, *asked]
+    [problem] = problems(tk.audit(logs=write(tmp_path / "a.jsonl", lines)))
+    assert problem["text"].startswith("The server depot had no tools")
+    assert problems(tk.audit(logs=write(tmp_path / "a.jsonl", [*lines, deferring(*TOOLS)]))) == []
+
+
+@pytest.mark.parametrize(("server", "kinds"), [("depot", ["server-without-tools"]), ("maps", [])])
+def test_a_server_that_needs_a_login_is_a_problem_if_it_was_in_use(server, kinds, tmp_path):
+    waiting = deferring("WebFetch")
+    waiting["attachment"]["needsAuthMcpServers"] = [server]
+    write(tmp_path / "a.jsonl", [deferring(*TOOLS), *session(TOOLS)[1:]])
+    later = (waiting, assistant(9, written=30_000, minute=600))
+    write(tmp_path / "b.jsonl", [line | {"sessionId": "later"} for line in later])
+    assert [problem["kind"] for problem in problems(tk.audit(logs=tmp_path))] == kinds
+
+
+@pytest.mark.parametrize(
+    ("message", "fix"),
+    [
+        ("Your credit balance is too low to access the Anthropic API.", "Add credit"),
+        ("Unexpected value(s) `secret` for the `anthropic-beta` header.", "DISABLE_EXPERIMENTAL_BETAS"),
+        ("due to tool use concurrency issues.", "/rewind"),
+        ("a secret", "Read its message in the log"),
+    ],
+)
+def test_a_400_without_a_rule_gets_its_own_fix_and_is_not_quoted(message, fix, tmp_path):
+    [problem] = problems(tk.audit(logs=write(tmp_path / "a.jsonl", [refusal(1, message)])))
+    assert fix in problem["text"]
+    assert "secret" not in problem["text"]

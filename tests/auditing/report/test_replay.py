@@ -7,7 +7,16 @@ from pathlib import Path
 import pytest
 
 import toolsearch_kit as tk
-from tests.auditing.report.traffic import HEALTHY, LOADING, SAMPLE, SEARCHING, USED, of_servers, read
+from tests.auditing.report.traffic import (
+    HEALTHY,
+    LOADING,
+    SAMPLE,
+    SEARCHING,
+    USED,
+    of_servers,
+    one_after_another,
+    read,
+)
 from toolsearch_kit.auditing.logs.usage import Usage
 
 RELEASED = Path(__file__).parents[2] / "released/8bf1af1/state/logs.json"
@@ -143,7 +152,7 @@ def test_advice_is_priced_with_the_definitions_as_they_are_now(then):
     today = report.bills.bill(report.scenario.today)
     assert today.dollars == pytest.approx(replace(then, catalog=longer).dollars, rel=0.05)
     assert today.dollars > 1.1 * then.dollars
-    assert "differ from the logged ones." in first_screen(report)
+    assert "With today's tools and settings, they would cost" in first_screen(report)
 
 
 def test_a_volume_that_keeps_the_cache_warm_is_not_priced_by_cold_logs():
@@ -185,7 +194,7 @@ def test_tools_that_are_given_without_schemas_keep_their_logged_sizes():
 def test_logs_from_before_and_after_a_change_are_priced_as_they_are_run_today():
     report = tk.audit(logs=joined(LOADING, HEALTHY), workload={"conversations": 2 * HEALTHY.conversations})
     assert report.to_dict()["monthly_dollars"]["with_search"] == pytest.approx(2 * HEALTHY.dollars, rel=0.05)
-    assert f"Search was on in {HEALTHY.conversations} of them and off in" in first_screen(report)
+    assert f"Search was on in {HEALTHY.conversations} conversations and off in" in first_screen(report)
     assert report.summary.steps == ()
 
 
@@ -204,3 +213,41 @@ def test_an_added_search_finds_as_many_tools_as_the_logged_ones(monkeypatch):
 def test_an_audit_for_another_mechanism_says_that_it_is_for_a_move():
     report = tk.audit(logs=LOADING.logs, mechanism="agent-sdk")
     assert "The rest is for a move to the Agent SDK, where search starts on." in first_screen(report)
+
+
+@pytest.mark.parametrize("with_tools", [False, True])
+@pytest.mark.parametrize("change", ["grown", "shrunk"])
+def test_after_a_deploy_the_advice_is_for_the_new_tools(change, with_tools):
+    small = replace(LOADING, catalog=FEW)
+    then, now = (small, LOADING) if change == "grown" else (LOADING, small)
+    report = tk.audit(now.catalog if with_tools else None, logs=one_after_another(then, now))
+    assert sorted(report.catalog.names) == sorted(now.catalog.names)
+    assert report.both_bills[0].dollars == pytest.approx(2 * now.dollars, rel=0.05)
+
+
+def test_two_agents_that_take_turns_are_no_deploy():
+    small = replace(LOADING, catalog=FEW)
+    report = tk.audit(logs=one_after_another(small, LOADING, small))
+    assert (len(report.catalog), report.bills) == (len(LOADING.catalog), report.replay)
+
+
+def test_responses_alone_never_say_that_search_is_off_today():
+    report = tk.audit(SAMPLE, logs=read(line["response"] for line in HEALTHY.lines))
+    assert report.verdict == "Make sure that tool search is on."
+    assert report.summary.steps[0].startswith("Skip this step if search is on already.")
+
+
+@pytest.mark.parametrize("spelling", ["{}", "ops_{}"])
+def test_a_tool_of_the_connector_is_one_tool_when_found_and_when_called(spelling):
+    lines = json.loads(json.dumps(SEARCHING.lines))
+    for line in lines:
+        toolset = {"type": "mcp_toolset", "mcp_server_name": "ops", "default_config": {"defer_loading": True}}
+        line["request"]["tools"][1:] = [toolset]
+        for block in line["response"]["content"]:
+            if block["type"] == "tool_use":
+                block.update(type="mcp_tool_use", server_name="ops")
+            for found in block.get("content", {}).get("tool_references", ()):
+                found["tool_name"] = spelling.format(found["tool_name"])
+    logs = read(lines)
+    assert logs.calls.keys() <= set(logs.found)
+    assert logs.today.loaded == ()

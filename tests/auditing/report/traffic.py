@@ -30,6 +30,8 @@ class Team:
     pause_minutes: float = 1
     models: tuple[str, ...] = ("claude-opus-5",)
     caching: bool = True
+    marks_history: bool = True  # or else only the system prompt has a cache marker
+    window: int = 0  # the most earlier messages that a turn keeps, or 0 for all
     ttl: str = "5m"
     thinking: bool = False  # whether a model that need not think is asked to
     clock: bool = False  # whether the system prompt tells the time
@@ -59,6 +61,7 @@ class Team:
         for number in range(self.conversations):
             model, messages = self.models[number % len(self.models)], []
             for name in random.choices(self.used, k=self.turns):
+                messages = messages[-self.window :]
                 messages.append({"role": "user", "content": name})
                 [call] = send(model, messages)
                 assert call["name"] == name, "Twins must make the same calls."
@@ -76,7 +79,7 @@ class Team:
         system = (f"It is {now:%H:%M:%S}. " if self.clock else "") + SENTENCE * 100
         thinking = {"thinking": {"type": "enabled", "budget_tokens": 1_024}} if self.thinking else {}
         return (
-            marker
+            (marker if self.marks_history else {})
             | thinking
             | {
                 "model": model,
@@ -105,6 +108,15 @@ class Team:
     @cached_property
     def report(self):
         return tk.audit(self.catalog, logs=self.logs)
+
+
+def one_after_another(*teams):
+    """The teams' logs as one, each a day after the one before."""
+    return read(
+        line | {"time": (datetime.fromisoformat(line["time"]) + timedelta(days=day)).isoformat()}
+        for day, team in enumerate(teams)
+        for line in team.lines
+    )
 
 
 def read(lines):

@@ -64,6 +64,8 @@ class ApiReader:
         thread.take_results(_last_user_content(request))
         entry = thread.respond(_identity(response, stamped), response, stamped)
         entry.prefix = prefix
+        # If the client trims the history, a later request opens with this question and its answer.
+        self._threads.setdefault(_exchange(_last_user_content(request), response.get("content")), thread)
         if "thread" in request:
             self._threads[response["id"]] = thread
 
@@ -76,7 +78,7 @@ class ApiReader:
         if thread.entries and _begins_anew(thread.entries[-1], response):
             thread.restart()
         thread.respond(_identity(response, line), response, line)
-        self.recording.guessed_conversations = True
+        thread.agent.guessed = True
 
     def read_batch_result(self, line: JSON) -> None:
         result = line["result"]
@@ -102,8 +104,7 @@ class ApiReader:
             messages = request["messages"]
             question = next(each for each in messages if each["role"] != "system")
             answer = next((each for each in messages if each["role"] == "assistant"), response)
-            opening = (block for each in (question, answer) for block in blocks(each["content"]))
-            key = hash(tuple(filter(None, (block.get("id") or block.get("text") for block in opening))))
+            key = _exchange(question["content"], answer["content"])
         if key not in self._threads or answer is response:
             self._threads[key] = Thread(self.recording, Agent())
         return self._threads[key]
@@ -152,6 +153,12 @@ class ApiReader:
 def _identity(response: JSON, line: JSON) -> int:
     """Test servers and some gateways repeat an id, so the time and the counts are part of it."""
     return hash((response.get("id") or json.dumps(response), time_of(line), tokens_of(response["usage"])))
+
+
+def _exchange(question: Any, answer: Any) -> int:
+    """What identifies a question with its answer, from the content of each."""
+    content = (*blocks(question), *blocks(answer))
+    return hash(tuple(filter(None, (block.get("id") or block.get("text") for block in content))))
 
 
 def _last_user_content(request: JSON) -> Any:

@@ -1,12 +1,12 @@
 """Where requests paid for a prompt that the cache could have held, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.logs.conversations import Logged
-from toolsearch_kit.auditing.logs.recording import Entry
+from toolsearch_kit.auditing.logs.recording import Agent, Entry, Prefix
 from toolsearch_kit.auditing.logs.traffic import Conversation, Request, outlasts, priced_as
 
 LEAST_LOSS = 1_000  # tokens. A smaller difference is not reported.
@@ -43,21 +43,24 @@ class Waste(NamedTuple):
 
 
 def wasted(logged: Sequence[Logged]) -> Iterator[Waste]:
-    """Each loss of the cache, and each request that used none. `logged` must be in order of time."""
+    """Each loss of the cache, and each request that cached too little. `logged` must be in order of time."""
     cached = [each for each in logged if each[0].ttl]
-    for conversation, entries, _ in cached:
-        yield from _lost_within(conversation, entries)
+    for each in cached:
+        yield from _lost_within(*each)
     yield from _lost_between(cached)
-    yield from _never_cached([conversation for conversation, _, _ in logged if not conversation.ttl])
+    for conversation, _, _ in logged:
+        yield from _history_not_cached(conversation)
+    yield from _openings_not_cached([conversation for conversation, _, _ in logged if not conversation.ttl])
 
 
-def _lost_within(conversation: Conversation, entries: Sequence[Entry]) -> Iterator[Waste]:
+def _lost_within(conversation: Conversation, entries: Sequence[Entry], agent: Agent) -> Iterator[Waste]:
     """A request should read all that the one before it cached."""
     cached = 0.0
     for at, request in enumerate(conversation.requests):
         prompt = request.first_prompt()
         lost = min(cached, prompt.size) - prompt.read
-        if lost >= LEAST_LOSS:
+        # Where conversations are guessed, a shorter read may only belong to another one.
+        if lost >= LEAST_LOSS and not (agent.guessed and prompt.read and not entries[at].stated_miss):
             yield _loss(_cause(entries[at - 1], entries[at], conversation.ttl), lost, request)
         cached = prompt.cached
 
@@ -85,20 +88,24 @@ def _cause(before: Entry, now: Entry, ttl: str | None) -> str:
 
 
 def _lost_between(logged: Sequence[Logged]) -> Iterator[Waste]:
-    """Conversations share no cache if their system prompts differ in a number, such as the time."""
-    latest: dict[tuple[str, int, int], tuple[Request, int]] = {}
+    """Conversations share no cache if their tools are in another order, or their prompts tell the time."""
+    latest: dict[Hashable, tuple[Conversation, Prefix]] = {}
     for conversation, entries, _ in logged:
         first, prefix = conversation.requests[0], entries[0].prefix
         if prefix is None or first.time is None:
             continue
-        key = first.model, prefix.tools, prefix.system_without_digits
-        before, system = latest.get(key, (first, prefix.system))
-        latest[key] = first, prefix.system
+        tools = conversation.tools if conversation.tools.counted else prefix.tools
+        key = first.model, tools, prefix.system_without_digits
+        before, earlier = latest.get(key, (conversation, prefix))
+        latest[key] = conversation, prefix
         prompt = first.first_prompt()
-        lost = min(before.first_prompt().cached, prompt.cached) - prompt.read
-        recent = outlasts(conversation.ttl, before.time, first.time)
-        if system != prefix.system and recent and lost >= LEAST_LOSS:
-            yield _loss(SYSTEM, lost, first)
+        lost = min(before.requests[0].first_prompt().cached, prompt.cached) - prompt.read
+        last_use = max(each.time for each in before.requests if each.time and each.time <= first.time)
+        if lost >= LEAST_LOSS and outlasts(conversation.ttl, last_use, first.time):
+            if earlier.tools != prefix.tools:
+                yield _loss(TOOLS, lost, first)
+            elif earlier.system != prefix.system:
+                yield _loss(SYSTEM, lost, first)
 
 
 def _loss(cause: str, tokens: float, request: Request) -> Waste:
@@ -110,13 +117,20 @@ def _loss(cause: str, tokens: float, request: Request) -> Waste:
     return Waste(cause, tokens, extra * request.rate * model.price_factor(prompt.size) / 1e6, request.time)
 
 
-def _never_cached(conversations: Sequence[Conversation]) -> Iterator[Waste]:
-    """What a five-minute cache would have saved on each request. It costs more where nothing is read."""
-    openings = defaultdict(list)  # conversations with the same tools share about their shortest prompt
+def _history_not_cached(conversation: Conversation) -> Iterator[Waste]:
+    """What a marker on the last message would save, if earlier messages were sent as plain input."""
+    wasted: list[Waste] = []
+    for before, request in pairwise(conversation.requests):
+        recent = outlasts(conversation.ttl or "5m", before.time, request.time)
+        wasted += _unsaved(request, before.first_prompt().size if recent else 0)
+    if not conversation.ttl or any(waste.tokens >= LEAST_LOSS for waste in wasted):
+        yield from wasted
+
+
+def _openings_not_cached(conversations: Sequence[Conversation]) -> Iterator[Waste]:
+    """Conversations with the same tools would share about their shortest prompt."""
+    openings = defaultdict(list)
     for conversation in conversations:
-        for before, request in pairwise(conversation.requests):
-            recent = outlasts("5m", before.time, request.time)
-            yield from _unsaved(request, before.first_prompt().size if recent else 0)
         openings[conversation.tools, conversation.requests[0].model].append(conversation.requests[0])
     for (tools, _), firsts in openings.items():
         shared = min(first.first_prompt().size for first in firsts) if tools.counted else 0
@@ -127,8 +141,11 @@ def _never_cached(conversations: Sequence[Conversation]) -> Iterator[Waste]:
 
 
 def _unsaved(request: Request, reusable: float) -> Iterator[Waste]:
-    model, size = priced_as(request.model), request.first_prompt().size
-    if size >= model.min_cache:
-        prices, read = model.prices, min(reusable, size) if reusable >= model.min_cache else 0
-        saved = size * prices.input - read * prices.cache_read - (size - read) * prices.cache_write_5m
-        yield Waste(NO_CACHING, read, saved * request.rate * model.price_factor(size) / 1e6, request.time)
+    """What caching would save on a prompt's plain part. It costs more where nothing is read."""
+    model, prompt = priced_as(request.model), request.first_prompt()
+    if prompt.size >= model.min_cache:
+        read = max(min(reusable, prompt.size) - prompt.cached, 0) if reusable >= model.min_cache else 0
+        prices, written = model.prices, prompt.plain - read
+        saved = prompt.plain * prices.input - read * prices.cache_read - written * prices.cache_write_5m
+        dollars = saved * request.rate * model.price_factor(prompt.size) / 1e6
+        yield Waste(NO_CACHING, read, dollars, request.time)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from toolsearch_kit.auditing.logs.recording import Agent, Entry, Lookup, Recording
 from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset, can_defer, size_of
-from toolsearch_kit.base.names import server_of
+from toolsearch_kit.base.names import name_parts, server_of
 from toolsearch_kit.offline.agent.rules import release_of
 
 LISTS_DEFERRED_FROM = (2, 1, 98)  # from this version, each transcript seen with search has a list of names
@@ -17,6 +17,7 @@ Logged = tuple[Conversation, list[Entry], Agent]  # with the entry behind each r
 def conversations(recording: Recording) -> list[Logged]:
     """The conversations, in order of time."""
     spread_output(recording)
+    _spell_as_called(recording)
     entries_of: defaultdict[Agent, list[Entry]] = defaultdict(list)
     for agent, entries in recording.conversations:
         entries_of[agent] += entries
@@ -51,6 +52,19 @@ def spread_output(recording: Recording) -> None:
         for at, entry in enumerate(entries if missing > 0 else ()):
             share = (missing + at) // len(entries)
             entry.tokens = entry.tokens._replace(output=entry.tokens.output + share)
+
+
+def _spell_as_called(recording: Recording) -> None:
+    """Give found tools of the MCP connector their full names. How the API spells them is not known."""
+    entries = [entry for agent, some in recording.conversations if agent.mechanism == "api" for entry in some]
+    full: dict[str, str] = {}
+    for call in {call for entry in entries for call in entry.calls} - recording.definitions.keys():
+        server, name = name_parts(call)
+        if server and name not in recording.definitions:
+            full |= {name: call, f"{server}_{name}": call}
+    for entry in entries if full else ():
+        for lookup in entry.lookups:
+            lookup.found = tuple(full.get(name, name) for name in lookup.found)
 
 
 def _link_searches(entries: Sequence[Entry]) -> None:

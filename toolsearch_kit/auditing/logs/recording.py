@@ -74,10 +74,12 @@ class Agent:
     offered: frozenset[str] | None = None  # all its tools
     deferred: frozenset[str] | None = None
     loaded: frozenset[str] = frozenset()
+    lost: frozenset[str] = frozenset()  # deferred tools that went away, and did not come back
     total_deferred: int | None = None
     servers: tuple[tuple[str, str], ...] = ()  # each MCP server, with its status
     ttl: str | None = None  # of the cache markers in its requests
     deferral_ignored: bool = False
+    guessed: bool = False  # whether its conversations are guessed from the order of its responses
     tools_size: int = 0  # the `size_of` the offered tools' definitions
 
 
@@ -103,7 +105,7 @@ class Recording:
     unread: Counter[str] = field(default_factory=Counter)  # files, by the reason
     responses: int = 0  # the lines that held one
     simulated: bool = False
-    guessed_conversations: bool = False
+    stated_dollars: dict[Hashable, float] = field(default_factory=dict)  # each stream's own total
     _shared: dict[frozenset[str], frozenset[str]] = field(default_factory=dict)
     _defined_at: dict[str, float] = field(default_factory=dict)
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from itertools import takewhile
 from operator import itemgetter
 from statistics import median_low, mode
@@ -16,8 +15,15 @@ from toolsearch_kit.api.tokens import definition_tokens
 from toolsearch_kit.auditing.logs import average, cache_use
 from toolsearch_kit.auditing.logs.conversations import Logged, conversations
 from toolsearch_kit.auditing.logs.recording import READY_SEARCHES, Entry, Lookup, Recording
-from toolsearch_kit.auditing.logs.traffic import Conversation, Tokens, Toolset, list_price
-from toolsearch_kit.auditing.logs.usage import CacheLoss, Defined, Incident, LoggedQuery, Usage
+from toolsearch_kit.auditing.logs.traffic import Conversation, Tokens, Toolset, list_price, moment
+from toolsearch_kit.auditing.logs.usage import (
+    OTHER_REFUSALS,
+    CacheLoss,
+    Defined,
+    Incident,
+    LoggedQuery,
+    Usage,
+)
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.render.words import listed
 from toolsearch_kit.base.tool import Tool
@@ -41,7 +47,7 @@ def summarise(recording: Recording) -> Usage:
     served = catalog.with_tools(tuple(tool for tool in catalog if tool.server))  # without a client's own
     counted = [tools for tools in latest if tools.counted] or latest
     totals = history_totals(history, _defined(recording, catalog, history))
-    guessed = recording.guessed_conversations
+    guessed = any(agent.guessed for _, _, agent in made)
     wasted = list(cache_use.wasted(made))
     queries = Counter((lookup.query, lookup.found, lookup.called_first) for lookup in lookups)
     return Usage(
@@ -64,7 +70,7 @@ def summarise(recording: Recording) -> Usage:
         measured=tuple(
             name for name in totals["workload"].given if not guessed or name in average.UNTHREADED
         ),
-        notes=(*remarks(recording), *_notes(recording, len(queries))),
+        notes=(*remarks(recording), *_notes(recording, dollars, len(queries))),
         catalog=catalog if mechanism == "api" else served,
     )
 
@@ -124,11 +130,16 @@ def remarks(recording: Recording) -> Iterator[str]:
         yield f"Skipped {count:,} path{'s' * (count > 1)} that {reason}."
 
 
-def _notes(recording: Recording, queries: int) -> Iterator[str]:
+def _notes(recording: Recording, billed: float, queries: int) -> Iterator[str]:
     models = dict.fromkeys(entry.model for entry in recording.entries.values())
     if unknown := [name for name in models if not find_model(name)]:
         yield f"The kit has no prices for {listed(unknown, 3)}, so it uses those of the nearest model."
-    if recording.guessed_conversations:
+    if (stated := sum(recording.stated_dollars.values())) > 1.05 * billed:
+        yield (
+            f"The client's own total is ${stated:,.2f}. Its stream can leave out requests, such as a "
+            "subagent's, so give the transcripts too."
+        )
+    if any(agent.guessed for agent, _ in recording.conversations):
         yield (
             "Responses alone do not say which conversation they belong to, so that is guessed from their "
             "order. Log each request with its response."
@@ -220,7 +231,8 @@ def _refusals(recording: Recording) -> Iterator[Incident]:
     by_rule = defaultdict(list)
     for refused in sorted(recording.refused.values(), key=lambda refused: refused.time or 0):
         rule, message = known_words(refused.message)
-        by_rule[rule].append((message, refused.time))
+        other = next((words for words in OTHER_REFUSALS if words in refused.message), "")
+        by_rule[rule or other].append((message, refused.time))
     for rule, group in by_rule.items():
         yield Incident("refused", rule, group[-1][0], len(group), _last(time for _, time in group))
 
@@ -228,15 +240,19 @@ def _refusals(recording: Recording) -> Iterator[Incident]:
 def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
     """The MCP servers that gave no tools, and gave none in any later conversation."""
     silent: dict[str, Incident] = {}
+    wanted: set[str] = set()  # the servers that Claude has called or asked for so far
     for conversation, entries, agent in made:
         if agent.parent or not conversation.client:
             continue
         tools = conversation.tools
-        served = set(map(server_of, tools.deferred + tools.loaded))
+        served = set(map(server_of, set(tools.deferred + tools.loaded) - agent.lost))
         asked = {server for entry in entries for each in entry.lookups for server in _asked_in_vain(each)}
-        # Many servers wait for a login that nobody wants, so such a one counts only if Claude asked for it.
+        wanted.update(asked, (server_of(name) for entry in entries for name in entry.calls))
+        # Many servers wait for a login that nobody wants, so such a one counts only if it is wanted.
         statuses = dict.fromkeys(asked, "absent") if tools.counted and not tools.unnamed else {}
-        statuses |= {name: s for name, s in agent.servers if s in ("connected", "failed") or name in asked}
+        for name, status in agent.servers:
+            if status in ("connected", "failed") or name in (wanted if status == "needs-auth" else asked):
+                statuses[name] = status
         for server in served:
             silent.pop(server, None)
         for server in sorted(statuses.keys() - served):
@@ -253,5 +269,4 @@ def _asked_in_vain(lookup: Lookup) -> Iterator[str]:
 
 
 def _last(times: Iterable[float | None]) -> str:
-    last = max(filter(None, times), default=None)
-    return f"{datetime.fromtimestamp(last, UTC):%Y-%m-%d %H:%M} UTC" if last else ""
+    return moment(max(filter(None, times), default=None))

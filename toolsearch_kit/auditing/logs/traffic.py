@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import lru_cache
 from operator import mul
 from typing import NamedTuple
@@ -112,6 +113,23 @@ class Conversation(NamedTuple):
     tools_size: int = 0  # the `size_of` its tools' definitions, if its requests hold them all
 
 
+class Deploy(NamedTuple):
+    """The tools that came and those that went, when an agent's list of tools changed."""
+
+    came: frozenset[str] = frozenset()
+    went: frozenset[str] = frozenset()
+
+
+def last_deploy(history: Iterable[Conversation]) -> Deploy:
+    """Find a deploy: the last conversations on the API all have one set of tools, and that set is new."""
+    listed = (each.tools for each in history if each.tools.counted and not each.client)
+    sets = [frozenset(tools.deferred + tools.loaded) for tools in listed]
+    earlier = [tools for tools in sets if tools != sets[-1]]
+    if not earlier or len(sets) - len(earlier) < 2 or sets[: len(earlier)] != earlier:
+        return Deploy()
+    return Deploy(sets[-1] - frozenset.intersection(*earlier), frozenset.union(*earlier) - sets[-1])
+
+
 @lru_cache
 def priced_as(name: str) -> Model:
     """The model's row in the table, or that of the nearest model."""
@@ -144,6 +162,11 @@ def can_defer(name: str) -> bool:
 def outlasts(ttl: str | None, earlier: float | None, later: float | None) -> bool:
     """Whether a cache of this lifetime outlasts a pause. Where a time is not known, it is taken to."""
     return ttl is not None and (earlier is None or later is None or later - earlier < LIFETIMES[ttl])
+
+
+def moment(time: float | None) -> str:
+    """A time as reports show it, or "" if it is not known. These texts sort in order of time."""
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC" if time else ""
 
 
 def search_overhead(model: Model, *, client: bool) -> float:

@@ -93,7 +93,9 @@ class TranscriptReader:
         if found := REFUSAL.search(text):
             quoted = QUOTED_MESSAGE.search(found[1])  # some versions show the whole error response
             message = json.loads(quoted[1]) if quoted else found[1]
-            self.recording.refused[line.get("uuid") or object()] = Refused(message, time_of(line))
+            key, time = line.get("uuid") or object(), time_of(line)
+            if time or key not in self.recording.refused:  # a stream repeats it without its time
+                self.recording.refused[key] = Refused(message, time)
             self._just_refused = True
 
     def _results(self, line: JSON) -> None:
@@ -107,6 +109,7 @@ class TranscriptReader:
         agent, change = self._thread(line).agent, line["attachment"]
         agent.search_on = True
         agent.deferred = self.recording.names([*(agent.deferred or ()), *change.get("addedNames", ())])
+        agent.lost = agent.lost.union(change.get("removedNames", ())).difference(change.get("addedNames", ()))
         for key, status in TROUBLE.items():
             names = (each["name"] if isinstance(each, dict) else each for each in change.get(key) or ())
             agent.servers += tuple((cleaned(name_of(name)), status) for name in names)
@@ -136,6 +139,7 @@ class TranscriptReader:
         """In `stream-json`, a response's count of output is a placeholder, and this line has the total."""
         if line.get("is_error") and not self._just_refused:
             self._refusal(str(line.get("result")), line)
+        self.recording.stated_dollars[line.get("session_id")] = float(line.get("total_cost_usd") or 0)
         if not line.get("usage"):
             return
         total, covered, prompts = tokens_of(line["usage"]), [], 0

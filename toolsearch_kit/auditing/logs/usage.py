@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from types import UnionType
 from typing import Any, NamedTuple, get_args
 
 from toolsearch_kit.api.models import Model
 from toolsearch_kit.api.wire import plain
-from toolsearch_kit.auditing.logs.traffic import Conversation, Toolset
+from toolsearch_kit.auditing.logs.traffic import Conversation, Deploy, Toolset, last_deploy
 from toolsearch_kit.base.names import server_of, without_account
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.terminal import printable
@@ -20,6 +21,14 @@ from toolsearch_kit.tools.findability.queries import Query
 FORMAT = 2
 TOKEN_KEYS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 MECHANISMS = {"api": "the Messages API", "agent-sdk": "the Agent SDK", "claude-code": "Claude Code"}
+# Words of common 400s that no rule describes, because the request's body does not show their cause.
+OTHER_REFUSALS = NO_CREDIT, OVER_LIMIT, TOO_LONG, BAD_BETA, CONCURRENCY = (
+    "credit balance is too low",
+    "API usage limits",
+    "prompt is too long",
+    "anthropic-beta",
+    "tool use concurrency issues",
+)
 
 
 class LoggedQuery(NamedTuple):
@@ -45,7 +54,7 @@ class Incident(NamedTuple):
     """Something that went wrong, other than a lost cache."""
 
     kind: str  # "refused", "server-without-tools" or "no-caching"
-    subject: str  # a rule, or a server
+    subject: str  # a rule, one of OTHER_REFUSALS, or a server
     detail: str  # the rule's message, or the server's status
     times: int
     last: str
@@ -120,6 +129,10 @@ class Usage(View):
     def unused_servers(self) -> list[str]:
         """Those whose tools were offered, and never called."""
         return sorted({server_of(name) for name in self.offered} - {"", *self.servers})
+
+    @cached_property
+    def deploy(self) -> Deploy:
+        return last_deploy(self.history)
 
     @property
     def found_not_called(self) -> list[str]:

@@ -38,8 +38,11 @@ class MessagesApi:
     workload = Workload()  # what is assumed without logs
 
     how_to_give_tools = "To settle it, audit again with a file of your tools."
-    how_to_see_search = "Log each request with its response, or give a file of your tools."
-    turn_on = "Add the search tool, and defer your tools."
+    how_to_see_search = "To show it, log each request with its response."
+    turn_on = (
+        "Add the search tool, and defer your tools. If a tool has a cache marker, put it on the last tool "
+        "that stays loaded."
+    )
     turn_off = "Remove the search tool and each defer_loading, and keep prompt caching on."
     slim = "Remove the parts of the schemas that have no effect: --slim --tools FILE writes the result."
 
@@ -136,7 +139,7 @@ class MessagesApi:
         if hint := service_hint(self.catalog):
             yield Block("Add to your system prompt", hint)
         if self.given and all(self.given.servers):
-            title = "With the MCP connector, these follow the search tool in place of the definitions"
+            title = "With the MCP connector, send these after the search tool, with your servers' own names"
             entries = self.toolsets(plan.load, use_search=True)
             yield Block(
                 title, ",\n".join(json.dumps(each, ensure_ascii=False) for each in entries), folded=True

@@ -105,7 +105,8 @@ class Changes:
         tools, gone = old.deferred + old.loaded, setup.gone
         if self.as_today:
             kept = (kept - scenario.present) | scenario.loaded_today
-            if any(name(tool) in scenario.catalog for tool in tools):  # or else it is another agent's
+            todays = scenario.catalog.names or scenario.others
+            if not set(map(name, tools)).isdisjoint(todays):  # or else it is another agent's
                 tools, gone = tuple(dict.fromkeys(tools + scenario.added)), gone.union(scenario.removed)
 
         stay = setup.keeps_loaded(kept)

@@ -43,8 +43,11 @@ class Evidence:
 
     @property
     def source(self) -> Catalog:
-        """The definitions that the user gave, or else those that the logs hold."""
-        return self.catalog or (self.logs.catalog if self.logs else Catalog())
+        """The definitions that the user gave, or else those in the logs that no deploy has removed."""
+        if self.catalog or not self.logs:
+            return self.catalog
+        logged, went = self.logs.catalog, self.logs.deploy.went
+        return logged.with_tools(tool for tool in logged if tool.name not in went) if went else logged
 
     @property
     def whole(self) -> Catalog:

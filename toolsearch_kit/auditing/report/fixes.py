@@ -5,8 +5,8 @@ docs/evidence.md names the sources of the fixes for those two clients.
 """
 
 from toolsearch_kit.api.rules.table import RULES
-from toolsearch_kit.auditing.logs import cache_use
-from toolsearch_kit.offline.agent.rules import CACHE_KEPT_FROM, loses_cache, release_of
+from toolsearch_kit.auditing.logs import cache_use, usage
+from toolsearch_kit.offline.agent.rules import CACHE_KEPT_FROM
 
 COMPARE = "tk.explain_cache_miss(before, after) finds the first difference between two requests."
 API_CACHE = {
@@ -18,7 +18,8 @@ API_CACHE = {
     cache_use.SETTINGS: "Keep these settings the same within a conversation.",
     cache_use.MESSAGES: "Only append to the history. If you must trim it, do so rarely and in large steps.",
     cache_use.THINKING: "Newer models keep their thinking, and the cache with it.",
-    cache_use.HISTORY: f"An earlier message or a marker may have changed. {COMPARE}",
+    cache_use.HISTORY: "An earlier message or a marker may have changed. In a log without times, a pause "
+    f"looks the same. {COMPARE}",
     cache_use.UNKNOWN: f"Log each request with its response, to see the cause. {COMPARE}",
 }
 
@@ -40,10 +41,12 @@ WAYS = {
 
 CACHE = {
     cache_use.PAUSE: "After a long break, {start_again} unless you need the old one.",
-    cache_use.SEARCH: f"Some older versions of Claude Code do this. Use {CACHE_KEPT_FROM} or later.",
+    cache_use.SEARCH: f"Some versions of Claude Code before {CACHE_KEPT_FROM} do this, so update if yours is "
+    "older. {last_miss}",
     cache_use.MODEL: "Each model has a cache of its own, so choose the model before you start.",
     cache_use.TOOLS: "Switch servers and plugins on or off before a conversation, not during it.",
-    cache_use.SYSTEM: "An update of the client can change it. Keep any text that you add to it the same.",
+    cache_use.SYSTEM: "A server that disconnects or returns may change it, so look at {status}. An update "
+    "changes it too. Keep any text that you add to it the same.",
     cache_use.SETTINGS: "Choose the effort and fast mode before you start.",
     cache_use.THINKING: "Newer models keep their thinking, and the cache with it.",
     cache_use.MESSAGES: "The client does this when it compacts, and when it drops the oldest of many images. "
@@ -58,7 +61,7 @@ SEARCH_OFF = (
 SERVER = {
     "connected": "was connected, but gave no tools. If it should have some, connect it again or restart.",
     "failed": "failed to connect. Look at {status} for the reason.",
-    "needs-auth": "needs a login, and Claude looked for its tools. Log in to it.",
+    "needs-auth": "needs a login, and Claude has wanted its tools. Log in to it.",
 }
 ABSENT_SERVER = "had no tools when Claude asked for one by name. Look at {status}, and connect it."
 
@@ -77,7 +80,20 @@ BAD_TOOL = (
     "A server's tool is at fault. Find it with audit --mcp-config FILE --start, and disable its server."
 )
 OTHER_REFUSAL = "Update the client and any gateway. If one conversation keeps failing, {start_again}."
+ACCOUNT = {
+    usage.NO_CREDIT: "Add credit to the account that the key belongs to.",
+    usage.OVER_LIMIT: "Raise the limit on spending in the Console, or wait until it starts again.",
+}
+API_REFUSAL = ACCOUNT | {
+    usage.TOO_LONG: "Shorten the history, or defer more tools.",
+    usage.BAD_BETA: "Remove the values that the message names from that header.",
+}
+FIND_THE_FAULT = "For the fix, give the log to toolsearch-kit check or tk.widgets.RequestChecker."
 REFUSAL = {
+    **ACCOUNT,
+    usage.TOO_LONG: "Compact the conversation, or {start_again}.",
+    usage.BAD_BETA: NO_BETAS,
+    usage.CONCURRENCY: f"A tool's result is missing, so update any gateway. {BAD_HISTORY}",
     **{name: BAD_HISTORY for name, rule in RULES.items() if rule.topic == "History"},
     **dict.fromkeys(("thinking-dropped", "thinking-signature", "thinking-modified"), BAD_HISTORY),
     **dict.fromkeys(("thinking-bound", "ends-in-thinking"), BAD_HISTORY),
@@ -96,18 +112,15 @@ def for_no_caching(mechanism: str) -> str:
     return "Check that DISABLE_PROMPT_CACHING is not set, and that no gateway removes the cache markers."
 
 
-def for_cache(mechanism: str, cause: str, version: str) -> str:
-    """The fix for a lost cache. `version` is the newest version of Claude Code in the logs."""
+def for_cache(mechanism: str, cause: str) -> str:
     if mechanism == "api":
         return API_CACHE.get(cause, COMPARE)
-    if cause == cache_use.SEARCH and release_of(version) and loses_cache(version) is False:
-        return f"Some older versions do this. Your newest one, {version}, is not known to."
     return CACHE.get(cause, "{last_miss}").format_map(WAYS[mechanism])
 
 
 def for_refusal(mechanism: str, rule: str) -> str:
     if mechanism == "api":
-        return "For the place and the fix, give the log to tk.widgets.RequestChecker or toolsearch-kit check."
+        return API_REFUSAL.get(rule, FIND_THE_FAULT)
     return REFUSAL.get(rule, OTHER_REFUSAL).format_map(WAYS[mechanism])
 
 

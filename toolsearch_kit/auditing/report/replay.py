@@ -83,10 +83,10 @@ class Replay:
         return Bill(total, extra.fits, luck=max(saved, 0) * by_chance / sum(needs))
 
     def savings(self, before: Setup, after: Setup) -> tuple[float, float]:
-        """What a change saves at each end of the range of what is assumed."""
-        ends = ({self._assumed: end} for end in (self._range[0], self._range[-1]))
-        low, high = (self.bill(before, **end).dollars - self.bill(after, **end).dollars for end in ends)
-        return low, high
+        """The least and the most that a change saves: as usual, and at each end of what is assumed."""
+        cases = [{}, *({self._assumed: end} for end in (self._range[0], self._range[-1]))]
+        saved = [self.bill(before, **case).dollars - self.bill(after, **case).dollars for case in cases]
+        return min(saved), max(saved)
 
     def is_needed(self, tools: frozenset[str]) -> bool:
         """Whether enough conversations call these tools to show a habit."""

@@ -171,6 +171,11 @@ class Scenario:
         return self._logged.search_on if same else None
 
     @property
+    def setting_unseen(self) -> bool:
+        """Whether there are logs, and they do not show if search is on."""
+        return self.logs is not None and self.logs.today.search_on is None
+
+    @property
     def today(self) -> Setup:
         """Today's set-up. If no logs show it, search is assumed to be on in a client, and off for the API."""
         return Setup(self.mechanism.is_client if self.on_today is None else self.on_today)
@@ -194,18 +199,22 @@ class Scenario:
 
     @cached_property
     def added(self) -> tuple[str, ...]:
-        """The given tools that no logged conversation had, where the logs name all of theirs."""
+        """Today's tools that came with a deploy, or were given and are in no log that names all its tools."""
         if not (self.logs and self._logged.counted) or self._logged.unnamed:
             return ()
         logged = {*map(self.name, self.logs.offered), *self.loaded_today}
-        return tuple(name for name in self.catalog.names if name not in logged)
+        logged.difference_update(map(self.name, self.logs.deploy.came))
+        return tuple(name for name in (*self.catalog.names, *self.others) if name not in logged)
 
     @cached_property
     def removed(self) -> tuple[str, ...]:
-        """Today's logged tools that are neither called nor given. A client's catalog may be only a part."""
-        if self.mechanism.is_client or not self.evidence.catalog:
+        """The logged tools that today's do not include. A client's catalog may be only a part, so none."""
+        if not (self.logs and self._logged.counted) or self.mechanism.is_client:
             return ()
-        return tuple(sorted(self.present.difference(self.catalog.names, self.calls)))
+        if not self.evidence.catalog:
+            return tuple(sorted(self.logs.deploy.went))
+        in_use = self.present.intersection(self.calls)  # so the user has only left them out
+        return tuple(sorted(set(map(self.name, self.logs.offered)).difference(self.catalog.names, in_use)))
 
     def to_mark(self, load: frozenset[str]) -> frozenset[str]:
         """The tools to mark so that `load` stays loaded. A client marks whole servers if it can."""

@@ -88,7 +88,7 @@ def _loaded(report: Findings) -> Section:
     none = "None of your MCP servers." if scenario.mechanism.is_client else "Only the search tool."
     answer = f"Keep {listed(kept, 8)} loaded." if kept else none
     if scenario.chosen is not None:
-        answer += " That is your own choice."
+        answer += " That follows your own choice."
     elif not (scenario.calls or report.logs):
         answer += " Without logs or call counts, no tool is known to be worth loading."
     if not report.use_search:
@@ -98,8 +98,7 @@ def _loaded(report: Findings) -> Section:
     if report.logs and (unused := report.unused_servers):
         answer += f" Never used: {listed(unused, 5)}."
     table = _servers(report) if scenario.mechanism.is_client else _most_called(report)
-    caveats = ["A loaded tool needs no search, but it takes tokens in every request."]
-    return Section("What stays loaded?", answer, [table], caveats=caveats)
+    return Section("What stays loaded?", answer, [table])
 
 
 def _most_called(report: Findings) -> Table:
@@ -180,7 +179,7 @@ def _cost(report: Findings) -> Section:
         sizes = cost.sizes
         answer += (
             f" The tools take {sizes.all_loaded - sizes.also_loaded:,.0f} tokens all loaded, and "
-            f"{sizes.with_search:,.0f} with search as advised ({BASES[sizes.basis]})."
+            f"{sizes.with_search:,.0f} with search ({BASES[sizes.basis]})."
         )
     servers, losses = report.weights.servers, report.logs.cache_losses if report.logs else ()
     largest = [(row.tool, number(row.tokens)) for row in report.weights.heaviest[:5]]
@@ -202,11 +201,7 @@ def _client_caveats(report: Findings) -> Iterator[str]:
     if not report.scenario.mechanism.is_client:
         return
     yield "On a subscription you do not pay these prices, but the same tokens count toward your limits."
-    yield "With search, the context still holds ToolSearch, each tool's name and the servers' instructions."
-    if built_in := report.cost.sizes.also_loaded:
-        yield f"The bill with all loaded also has an assumed {built_in:,.0f} tokens of built-in tools."
-    elif report.logs:
-        yield f"A built-in tool that the logs do not define is assumed to take {BUILT_IN_TOKENS:,} tokens."
+    yield f"A built-in tool whose definition is not known is assumed to take {BUILT_IN_TOKENS:,} tokens."
     if report.mechanism == "claude-code":
         yield "/context shows each tool's tokens, /usage the cost, and /doctor the unused servers."
 

@@ -50,7 +50,8 @@ def _setting(scenario: Scenario, verdict: Verdict) -> Iterator[tuple[str, Setup]
         return
     load = mechanism.load(scenario.to_mark(best.load), scenario.servers) if best.load else ""
     if not today.search:
-        yield f"{mechanism.turn_on} {load}".strip(), best
+        unless = "Skip this step if search is on already. " if scenario.setting_unseen else ""
+        yield f"{unless}{mechanism.turn_on} {load}".strip(), best
         return
     if best.defer:
         yield mechanism.defer(best.defer, scenario.servers), today._replace(defer=best.defer)
@@ -61,6 +62,7 @@ def _setting(scenario: Scenario, verdict: Verdict) -> Iterator[tuple[str, Setup]
 def _unused(scenario: Scenario) -> tuple[str, frozenset[str]]:
     """The advice to remove the servers that the logs never call, and the tools of those servers."""
     unused = [name for name in scenario.unused_servers if has_entry(name) or not scenario.mechanism.is_client]
+    unused = [name for name in unused if scenario.servers[name].isdisjoint(scenario.chosen or ())]
     if not (scenario.logs and unused) or len(unused) == len(scenario.servers):
         return "", frozenset()
     gone = frozenset(tool for name in unused for tool in scenario.servers[name])
@@ -80,7 +82,7 @@ def _effect(
     if verdict.too_little or (only_loads and not (scenario.calls or scenario.logs)):
         return None, "That is your choice, and too few calls are known to price it."
     saving = old.dollars - new.dollars
-    low, high = sorted(bills.savings(before, after))
+    low, high = bills.savings(before, after)
     if saving < 0:
         text = f"That is your choice, and it costs {bills.amount(Bill(-saving))}."
         return saving, f"{text} {bills.caveat}." if high - low > 0.2 * -saving else text

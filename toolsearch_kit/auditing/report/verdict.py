@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from toolsearch_kit.auditing.logs.traffic import priced_as
 from toolsearch_kit.auditing.report.replay import Replay
 from toolsearch_kit.auditing.report.scenario import Scenario
 from toolsearch_kit.auditing.report.setup import LEAST_GAP, Doubt, Setup, clearly_cheaper
@@ -74,10 +75,13 @@ def _lacking(scenario: Scenario) -> Iterator[Doubt]:
     if logs.requests < LEAST_REQUESTS and not scenario.evidence.workload:
         held = f"only {plural(logs.requests, 'request')}" if logs.requests else "no answered request"
         yield Doubt(f"The logs hold {held}. Audit again with a few days of logs.")
-    if logs.today.search_on is None and not scenario.given:
-        yield Doubt(f"The logs do not show whether search was on. {mechanism.how_to_see_search}")
+    if scenario.evidence.model is None and priced_as(logs.model).tool_search is False:
+        yield Doubt(f"{logs.model} has no tool search. To price another model, give its name.")
+    if scenario.setting_unseen and not scenario.given:
+        unseen = f"The logs do not show whether search was on. {mechanism.how_to_see_search}"
+        yield Doubt(f"{unseen} For an estimate, give your tools.")
     elif not (logs.today.counted or scenario.evidence.catalog):
-        yield Doubt(f"The logs do not say how many tools there are. {mechanism.how_to_give_tools}")
+        yield Doubt(f"The logs do not say how many tools there are today. {mechanism.how_to_give_tools}")
 
 
 def _searching(scenario: Scenario, bills: Bills, *, advise: bool) -> Setup:
