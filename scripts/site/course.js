@@ -4,6 +4,9 @@ const MOST_OPEN = 3; // each open lesson has a Python of its own
 const visit = new URL(location);
 visit.searchParams.set("mode", "single-document");
 history.replaceState(null, "", visit);
+// JupyterLite would add an address without the lesson at each step, so that Back never leaves.
+const pushState = history.pushState.bind(history);
+history.pushState = () => {};
 
 while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 10));
 const { commands, shell, serviceManager, restored } = window.jupyterapp;
@@ -22,8 +25,10 @@ function follow() {
   const current = shell.currentWidget;
   if (!current?.context) return;
   const address = new URL(location);
-  address.searchParams.set("path", current.context.path);
-  history.replaceState(history.state, "", address);
+  if (address.searchParams.get("path") !== current.context.path) {
+    address.searchParams.set("path", current.context.path);
+    pushState(null, "", address);
+  }
   if (matchMedia("(max-width: 760px)").matches) shell.collapseLeft();
   if (!current.sessionContext) return;
   recent = [current, ...recent.filter((lesson) => lesson !== current && !lesson.isDisposed)];
@@ -63,6 +68,13 @@ map.onclick = (event) => {
   map.hidePopover();
   commands.execute("docmanager:open", { path: pathOf(link) });
 };
+// A lesson's link to another one holds that file's content, which a new tab would show as JSON.
+document.addEventListener("auxclick", (event) => {
+  const link = event.button === 1 && event.target.closest('a[href^="blob:"]');
+  if (!link) return;
+  event.preventDefault();
+  link.click();
+});
 
 document.getElementById("jp-menu-panel").prepend(document.getElementById("tk-controls").content);
 document.getElementById("tk-run").onclick = () => commands.execute("notebook:run-cell-and-select-next");

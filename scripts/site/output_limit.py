@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-ROOM = 1_000  # for one cell. A write takes 1, and 1 more for every 100 characters. A display takes 10.
+ROOM = 1_000  # for one cell. A write takes 1, and 1 more for every 100 characters. A display takes 25.
 CUT = "\n… The rest of this cell's output is not shown. If the cell never ends, click ■ above the lesson.\n"
 
 
@@ -13,7 +13,7 @@ class Limit:
 
     def __init__(self, shell: Any) -> None:
         self.used = 0
-        self.cut(shell.display_pub, "publish", lambda *_: 10)
+        self.cut(shell.display_pub, "publish", lambda *_: 25)
         self.cut(shell.display_pub, "clear_output", lambda *_: 1)
         shell.events.register("pre_run_cell", self.start_cell)
         shell.execution_count -= 1  # this file is not one of the learner's cells

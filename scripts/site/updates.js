@@ -8,6 +8,9 @@ const UPDATED = "The course was updated in another tab. Reload this page before 
 const response = await fetch(new URL("lessons.json", import.meta.url));
 const { record, lessons, texts } = await response.json();
 
+/** Whether the copies now belong to another build than this tab's Python. */
+export const isStale = () => (localStorage[NEWEST] ?? BUILD) !== BUILD;
+
 /** Brings the copies up to date before JupyterLite reads any file. */
 export function installLessons(app) {
   const contents = app.serviceManager.contents;
@@ -22,9 +25,7 @@ export function installLessons(app) {
   );
   contents.get = async (path, options) => {
     await (first?.path === path ? firstReady.catch(() => ready) : ready);
-    // The copies now belong to another build than this tab's Python.
-    const stale = (localStorage[NEWEST] ?? BUILD) !== BUILD;
-    if (stale && options?.type === "notebook" && options.content) throw new Error(UPDATED);
+    if (isStale() && options?.type === "notebook" && options.content) throw new Error(UPDATED);
     return copies.get(path, options);
   };
 }
@@ -60,17 +61,11 @@ class Copies {
 
   /** Gives a lesson a fresh copy, and returns the path that the old one now has. */
   async reset(lesson) {
-    const backup = (number) => lesson.path.replace(/\.ipynb$/, `.backup-${number}.ipynb`);
-    let number = 1;
-    while (await this.exists(backup(number))) number++;
-    await this.contents.rename(lesson.path, backup(number));
+    const backup = await backupPath(lesson.path, this);
+    await this.contents.rename(lesson.path, backup);
     await this.add(lesson.path, notebookFile(lesson));
     await this.note(await this.origins(), [lesson]);
-    return backup(number);
-  }
-
-  exists(path) {
-    return this.get(path).then(() => true, () => false);
+    return backup;
   }
 
   origins() {
@@ -94,7 +89,7 @@ class Copies {
 
   /** Stores a file unless it is there, and returns whether it did. */
   async add(path, model) {
-    const missing = !(await this.exists(path));
+    const missing = !(await exists(path, this));
     if (missing) await this.contents.save(path, model);
     return missing;
   }
@@ -103,6 +98,16 @@ class Copies {
   note(origins, copied) {
     for (const { path, fingerprint } of copied) origins[path] = fingerprint;
     return this.contents.save(record, textFile(JSON.stringify({ version: 1, lessons: origins })));
+  }
+}
+
+const exists = (path, files) => files.get(path).then(() => true, () => false);
+
+/** The first free name of the form NAME.backup-1.ipynb among these `files`. */
+export async function backupPath(path, files) {
+  for (let number = 1; ; number++) {
+    const backup = path.replace(/(\.\w+)?$/, `.backup-${number}$1`);
+    if (!(await exists(backup, files))) return backup;
   }
 }
 

@@ -35,7 +35,7 @@ def trial(
     """Put each labelled task to a model three ways: every tool loaded, regex search and BM25.
 
     Without --live, it prints the plan and its estimated cost, and sends nothing. No tool is ever run.
-    A second run sends only what the log lacks. Exits with 1 if a task failed or was not put.
+    A second run sends only what the log lacks. Exits with 1 if a task failed or was not sent.
     """
     refuse_to_overwrite([log], files=[queries], tools=sources)
     address = httpx2.URL(os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")

@@ -25,7 +25,10 @@ class SetupCheck(Panel):
         return Markup()
 
     def preview(self) -> Markup:
-        advice = "If you have run this cell and see no button, widgets are not showing. Reload the page."
+        advice = (
+            "When you come back to a lesson, run its cells again from the top. If this cell then shows no "
+            "button, widgets are not showing. Reload the page."
+        )
         if not IN_BROWSER:
             advice += " If that fails, close JupyterLab and start it with: toolsearch-kit lab"
         return note("info", advice)

@@ -64,7 +64,7 @@ LESSONS = (
     Lesson("08_custom_search_and_mcp", "Custom search and MCP", "return references from your own search"),
     Lesson("09_agent_sdk_settings", "Agent SDK settings", "predict ENABLE_TOOL_SEARCH"),
     Lesson("10_claude_code_toolsearch", "Claude Code's ToolSearch", "diagnose a missing tool"),
-    Lesson("11_audit_your_tools", "Audit your tools", "answer the five questions for your catalog"),
+    Lesson("11_audit_your_tools", "Audit your tools", "go from your logs to a verdict"),
     Lesson("12_real_claude", "Real Claude", "say what search does to accuracy and speed"),
     Lesson("13_build_it_yourself", "Build it yourself", "write tool search in about 80 lines"),
     Lesson("extras/streaming_and_tool_runner", "Streaming and tool_runner", "let the SDK run the loop"),
