@@ -1,5 +1,6 @@
 """Each kind of problem, with its count and its cost. Where a fix can be played, it saves that cost."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import pytest
 
 import toolsearch_kit as tk
 from tests.auditing.logs.lines import assistant, call, deferring, refusal, result, search, write
-from tests.auditing.report.traffic import HEALTHY, LOADING, one_after_another, read
+from tests.auditing.report.traffic import HEALTHY, LOADING, of_servers, one_after_another, read
 
 TOOLS = [f"mcp__depot__tool_{n}" for n in range(60)]
 WARM = replace(HEALTHY, minutes_apart=1)
@@ -118,7 +119,37 @@ def test_a_longer_cache_costs_no_more_for_what_was_already_cached_for_an_hour():
 def test_a_trimmed_history_stays_one_conversation_and_loses_the_cache():
     report = replace(HEALTHY, conversations=2, turns=8, window=16).report
     assert report.logs.conversations == 2
-    assert [problem.kind for problem in report.problems] == ["cache-lost"]
+    [problem] = report.problems
+    assert "If you must trim it" in problem.text
+
+
+def test_no_saving_is_promised_for_the_part_of_a_history_that_is_trimmed():
+    marked = replace(HEALTHY, conversations=1, turns=12, window=12)
+    plain = replace(marked, marks_history=False)
+    promised = sum(problem.dollars for problem in plain.report.problems)
+    assert promised == pytest.approx(plain.dollars - marked.dollars, abs=0.03 * plain.dollars)
+
+
+def test_requests_that_share_a_made_up_example_are_separate_conversations():
+    example = [{"role": "user", "content": "Late again"}, {"role": "assistant", "content": "A complaint"}]
+    lines = [
+        line | {"request": line["request"] | {"messages": [*example, *line["request"]["messages"]]}}
+        for line in HEALTHY.lines
+    ]
+    assert read(lines).conversations == HEALTHY.conversations
+
+
+def test_the_first_write_of_a_fixed_prompt_is_no_loss():
+    lines = json.loads(json.dumps(replace(WARM, clock=True, turns=1).lines[::2]))
+    for number, line in enumerate(lines):
+        line["request"]["system"][0]["text"] = f"You are agent {number % 2}."
+    assert problems(tk.audit(logs=read(lines))) == []
+
+
+def test_another_agents_conversations_do_not_end_a_problem():
+    other = replace(LOADING, catalog=of_servers("sentry"), used=of_servers("sentry").names[:1])
+    [problem] = tk.audit(logs=one_after_another(replace(HEALTHY, clock=True), other)).problems
+    assert not problem.ended
 
 
 @pytest.mark.parametrize("fault", [{"clock": True}, {"caching": False}])
@@ -127,7 +158,7 @@ def test_a_problem_has_ended_if_later_conversations_lack_it(fault):
     for order, ended in (((faulty, HEALTHY), True), ((HEALTHY, faulty), False)):
         report = tk.audit(logs=one_after_another(*order))
         [problem] = report.problems
-        assert problem.ended == ("not in the 6 conversations since" in problem.text) == ended
+        assert problem.ended == ("not in the conversations since" in problem.text) == ended
         assert ("Fix the problems first" in " ".join(report.summary.reasons)) != ended
 
 

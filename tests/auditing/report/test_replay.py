@@ -21,6 +21,7 @@ from toolsearch_kit.auditing.logs.usage import Usage
 
 RELEASED = Path(__file__).parents[2] / "released/8bf1af1/state/logs.json"
 FEW = SAMPLE.with_tools(SAMPLE[name] for name in USED)
+SMALL = replace(LOADING, catalog=FEW)
 MIXED = ("claude-opus-5", "claude-haiku-4-5")
 TRAFFIC = {
     "cold starts": {},
@@ -218,17 +219,21 @@ def test_an_audit_for_another_mechanism_says_that_it_is_for_a_move():
 @pytest.mark.parametrize("with_tools", [False, True])
 @pytest.mark.parametrize("change", ["grown", "shrunk"])
 def test_after_a_deploy_the_advice_is_for_the_new_tools(change, with_tools):
-    small = replace(LOADING, catalog=FEW)
-    then, now = (small, LOADING) if change == "grown" else (LOADING, small)
+    then, now = (SMALL, LOADING) if change == "grown" else (LOADING, SMALL)
     report = tk.audit(now.catalog if with_tools else None, logs=one_after_another(then, now))
     assert sorted(report.catalog.names) == sorted(now.catalog.names)
     assert report.both_bills[0].dollars == pytest.approx(2 * now.dollars, rel=0.05)
 
 
-def test_two_agents_that_take_turns_are_no_deploy():
-    small = replace(LOADING, catalog=FEW)
-    report = tk.audit(logs=one_after_another(small, LOADING, small))
+@pytest.mark.parametrize(
+    "teams",
+    [(SMALL, LOADING, SMALL), (LOADING, replace(SMALL, clock=True))],
+    ids=["in turns", "another prompt"],
+)
+def test_a_second_agent_is_no_deploy(teams):
+    report = tk.audit(logs=one_after_another(*teams))
     assert (len(report.catalog), report.bills) == (len(LOADING.catalog), report.replay)
+    assert f"2 sets of tools, with up to {len(LOADING.catalog)} tools" in first_screen(report)
 
 
 def test_responses_alone_never_say_that_search_is_off_today():

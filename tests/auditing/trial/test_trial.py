@@ -175,7 +175,7 @@ def test_a_task_whose_searches_failed_is_put_again_and_both_tries_are_paid_for(l
     api = Api()
     second = api.trial(1, log=log)
     assert (counts(second, "right")[1:], api.received) == ([1, 1], 2)
-    assert spent(first) < spent(second) == spent(Api().trial(1, log=log, budget=0))
+    assert spent(first) < spent(second) == pytest.approx(spent(Api().trial(1, log=log, budget=0)))
 
 
 def test_it_gives_up_when_everything_fails():

@@ -61,11 +61,9 @@ class ApiReader:
         thread, prefix = self._thread(request, response), None
         if "tools" in request or "previous_message_id" not in (request.get("thread") or {}):
             prefix = self._read_prefix(thread, request, response, time_of(stamped))
-        thread.take_results(_last_user_content(request))
+        thread.take_results(_last_user_content(request["messages"]))
         entry = thread.respond(_identity(response, stamped), response, stamped)
         entry.prefix = prefix
-        # If the client trims the history, a later request opens with this question and its answer.
-        self._threads.setdefault(_exchange(_last_user_content(request), response.get("content")), thread)
         if "thread" in request:
             self._threads[response["id"]] = thread
 
@@ -97,17 +95,16 @@ class ApiReader:
             self.recording.refused[identity] = Refused(str(error["message"]), time_of(line))
 
     def _thread(self, request: JSON, response: JSON) -> Thread:
-        """Find a request's conversation, by the response it continues or its first question and answer."""
-        key: Hashable = (request.get("thread") or {}).get("previous_message_id")
-        answer = None
-        if key is None:
-            messages = request["messages"]
-            question = next(each for each in messages if each["role"] != "system")
-            answer = next((each for each in messages if each["role"] == "assistant"), response)
-            key = _exchange(question["content"], answer["content"])
-        if key not in self._threads or answer is response:
-            self._threads[key] = Thread(self.recording, Agent())
-        return self._threads[key]
+        """Find a request's conversation, by an earlier response that it names or repeats."""
+        messages, previous = request["messages"], (request.get("thread") or {}).get("previous_message_id")
+        answers = [at for at, each in enumerate(messages) if each["role"] == "assistant"]
+        # The first answer may be a made-up example, or missing from the log. Then the last one tells.
+        repeated = (_exchange(messages[:at], messages[at]) for at in answers[:1] + answers[-1:])
+        known = next(filter(None, map(self._threads.get, [previous] if previous else repeated)), None)
+        thread, exchange = known or Thread(self.recording, Agent()), _exchange(messages, response)
+        if not known or exchange not in self._threads:
+            self._threads[exchange] = thread
+        return thread
 
     def _read_prefix(self, thread: Thread, request: JSON, response: JSON, time: float | None) -> Prefix:
         model, tools = priced_as(str(response.get("model"))), request.get("tools") or []
@@ -130,7 +127,8 @@ class ApiReader:
         else:
             agent.loaded = self.recording.names(offer.names - offer.deferred)
         settings = _digest([request.get(name) for name in SETTINGS])
-        return Prefix(offer.digest, hash(system), hash(system.translate(None, b"0123456789")), settings)
+        without_digits = hash(system.translate(None, b"0123456789"))
+        return Prefix(offer.digest, hash(system), without_digits, settings, len(request["messages"]))
 
     def _read_offer(self, tools: list[JSON], model: Model) -> Offer:
         client = any(tool.get("name") == TOOLSEARCH for tool in tools)
@@ -155,15 +153,15 @@ def _identity(response: JSON, line: JSON) -> int:
     return hash((response.get("id") or json.dumps(response), time_of(line), tokens_of(response["usage"])))
 
 
-def _exchange(question: Any, answer: Any) -> int:
-    """What identifies a question with its answer, from the content of each."""
-    content = (*blocks(question), *blocks(answer))
+def _exchange(messages: list[JSON], answer: JSON) -> int:
+    """What identifies an answer, with the latest question in the `messages` before it."""
+    content = (*blocks(_last_user_content(messages)), *blocks(answer.get("content")))
     return hash(tuple(filter(None, (block.get("id") or block.get("text") for block in content))))
 
 
-def _last_user_content(request: JSON) -> Any:
+def _last_user_content(messages: list[JSON]) -> Any:
     """The latest user message. It may not be last: a system message or a prefill can follow it."""
-    return next((each["content"] for each in reversed(request["messages"]) if each["role"] == "user"), None)
+    return next((each["content"] for each in reversed(messages) if each["role"] == "user"), None)
 
 
 def _digest(value: Any) -> int:

@@ -1,6 +1,6 @@
 """Where requests paid for a prompt that the cache could have held, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -48,8 +48,8 @@ def wasted(logged: Sequence[Logged]) -> Iterator[Waste]:
     for each in cached:
         yield from _lost_within(*each)
     yield from _lost_between(cached)
-    for conversation, _, _ in logged:
-        yield from _history_not_cached(conversation)
+    for conversation, entries, _ in logged:
+        yield from _history_not_cached(conversation, entries)
     yield from _openings_not_cached([conversation for conversation, _, _ in logged if not conversation.ttl])
 
 
@@ -84,12 +84,19 @@ def _cause(before: Entry, now: Entry, ttl: str | None) -> str:
         return SYSTEM
     if now.prefix.settings != before.prefix.settings:
         return SETTINGS
+    if _is_trimmed(before, now):
+        return MESSAGES
     return THINKING if drops_thinking else HISTORY
+
+
+def _is_trimmed(before: Entry, now: Entry) -> bool:
+    return bool(before.prefix and now.prefix and now.prefix.messages <= before.prefix.messages)
 
 
 def _lost_between(logged: Sequence[Logged]) -> Iterator[Waste]:
     """Conversations share no cache if their tools are in another order, or their prompts tell the time."""
     latest: dict[Hashable, tuple[Conversation, Prefix]] = {}
+    uses = Counter((prefix.tools, prefix.system) for _, entries, _ in logged if (prefix := entries[0].prefix))
     for conversation, entries, _ in logged:
         first, prefix = conversation.requests[0], entries[0].prefix
         if prefix is None or first.time is None:
@@ -101,7 +108,8 @@ def _lost_between(logged: Sequence[Logged]) -> Iterator[Waste]:
         prompt = first.first_prompt()
         lost = min(before.requests[0].first_prompt().cached, prompt.cached) - prompt.read
         last_use = max(each.time for each in before.requests if each.time and each.time <= first.time)
-        if lost >= LEAST_LOSS and outlasts(conversation.ttl, last_use, first.time):
+        varies = uses[prefix.tools, prefix.system] == 1  # a prefix that is used again had to be written once
+        if varies and lost >= LEAST_LOSS and outlasts(conversation.ttl, last_use, first.time):
             if earlier.tools != prefix.tools:
                 yield _loss(TOOLS, lost, first)
             elif earlier.system != prefix.system:
@@ -117,12 +125,16 @@ def _loss(cause: str, tokens: float, request: Request) -> Waste:
     return Waste(cause, tokens, extra * request.rate * model.price_factor(prompt.size) / 1e6, request.time)
 
 
-def _history_not_cached(conversation: Conversation) -> Iterator[Waste]:
+def _history_not_cached(conversation: Conversation, entries: Sequence[Entry]) -> Iterator[Waste]:
     """What a marker on the last message would save, if earlier messages were sent as plain input."""
     wasted: list[Waste] = []
-    for before, request in pairwise(conversation.requests):
-        recent = outlasts(conversation.ttl or "5m", before.time, request.time)
-        wasted += _unsaved(request, before.first_prompt().size if recent else 0)
+    requests, opening = conversation.requests, conversation.requests[0].first_prompt()
+    for at in range(1, len(requests)):
+        repeated = requests[at - 1].first_prompt().size
+        if _is_trimmed(entries[at - 1], entries[at]):
+            repeated = opening.cached or opening.size  # about the tools and the system prompt
+        recent = outlasts(conversation.ttl or "5m", requests[at - 1].time, requests[at].time)
+        wasted += _unsaved(requests[at], repeated if recent else 0)
     if not conversation.ttl or any(waste.tokens >= LEAST_LOSS for waste in wasted):
         yield from wasted
 

@@ -30,6 +30,7 @@ class Prefix(NamedTuple):
     system: int
     system_without_digits: int
     settings: int
+    messages: int  # how many follow them
 
 
 @dataclass(slots=True)

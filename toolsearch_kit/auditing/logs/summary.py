@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 from operator import itemgetter
 from statistics import median_low, mode
 from typing import Any
@@ -20,6 +20,7 @@ from toolsearch_kit.auditing.logs.usage import (
     OTHER_REFUSALS,
     CacheLoss,
     Defined,
+    Deploy,
     Incident,
     LoggedQuery,
     Usage,
@@ -65,6 +66,7 @@ def summarise(recording: Recording) -> Usage:
         queries=tuple(LoggedQuery(*key, count) for key, count in queries.most_common(MAX_QUERIES)),
         today=_today(latest, client=mechanism != "api"),
         typical_deferred=median_low(len(tools.deferred) + tools.unnamed for tools in counted),
+        deploy=_deploy(made),
         cache_losses=_losses(wasted),
         incidents=(*_refusals(recording), *_silent_servers(made), *_uncached(wasted)),
         measured=tuple(
@@ -198,6 +200,22 @@ def _today(latest: Sequence[Toolset], *, client: bool) -> Toolset:
         loaded |= set(tools.loaded) - deferred
         deferred |= set(tools.deferred) - loaded
     return today._replace(loaded=tuple(sorted(loaded - set(today.deferred))))
+
+
+def _deploy(made: Sequence[Logged]) -> Deploy:
+    """Find a deploy on the API: one system prompt, with one set of tools for a while and then another."""
+    agents = [
+        (entries[0].prefix.system_without_digits, {*each.tools.deferred, *each.tools.loaded})
+        for each, entries, _ in made
+        if entries[0].prefix and each.tools.counted and not each.client
+    ]
+    runs = [(agent, len(list(same))) for agent, same in groupby(agents)]
+    if len(runs) != 2 or any(length < 2 for _, length in runs):
+        return Deploy()
+    (old_prompt, old), (new_prompt, new) = (agent for agent, _ in runs)
+    return (
+        Deploy(tuple(sorted(new - old)), tuple(sorted(old - new))) if old_prompt == new_prompt else Deploy()
+    )
 
 
 def _losses(wasted: Iterable[cache_use.Waste]) -> tuple[CacheLoss, ...]:

@@ -113,23 +113,6 @@ class Conversation(NamedTuple):
     tools_size: int = 0  # the `size_of` its tools' definitions, if its requests hold them all
 
 
-class Deploy(NamedTuple):
-    """The tools that came and those that went, when an agent's list of tools changed."""
-
-    came: frozenset[str] = frozenset()
-    went: frozenset[str] = frozenset()
-
-
-def last_deploy(history: Iterable[Conversation]) -> Deploy:
-    """Find a deploy: the last conversations on the API all have one set of tools, and that set is new."""
-    listed = (each.tools for each in history if each.tools.counted and not each.client)
-    sets = [frozenset(tools.deferred + tools.loaded) for tools in listed]
-    earlier = [tools for tools in sets if tools != sets[-1]]
-    if not earlier or len(sets) - len(earlier) < 2 or sets[: len(earlier)] != earlier:
-        return Deploy()
-    return Deploy(sets[-1] - frozenset.intersection(*earlier), frozenset.union(*earlier) - sets[-1])
-
-
 @lru_cache
 def priced_as(name: str) -> Model:
     """The model's row in the table, or that of the nearest model."""

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from types import UnionType
 from typing import Any, NamedTuple, get_args
 
 from toolsearch_kit.api.models import Model
 from toolsearch_kit.api.wire import plain
-from toolsearch_kit.auditing.logs.traffic import Conversation, Deploy, Toolset, last_deploy
+from toolsearch_kit.auditing.logs.traffic import Conversation, Toolset
 from toolsearch_kit.base.names import server_of, without_account
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.terminal import printable
@@ -61,6 +60,13 @@ class Incident(NamedTuple):
     dollars: float | None = None
 
 
+class Deploy(NamedTuple):
+    """The tools that came and those that went, when an agent's list of tools changed."""
+
+    came: tuple[str, ...] = ()
+    went: tuple[str, ...] = ()
+
+
 class Defined(NamedTuple):
     """A tool that the logs define: its tokens with each tokenizer, and what a search for its name finds."""
 
@@ -96,6 +102,7 @@ class Usage(View):
     typical_deferred: int  # tools, in the latest main conversations
     cache_losses: tuple[CacheLoss, ...]
     incidents: tuple[Incident, ...] = ()
+    deploy: Deploy = field(default=Deploy())
     regex: bool = False  # whether the latest searches used the API's regex search
     own_search: str = ""  # the name of the user's own search tool, if the latest searches used one
     workload: Workload
@@ -129,10 +136,6 @@ class Usage(View):
     def unused_servers(self) -> list[str]:
         """Those whose tools were offered, and never called."""
         return sorted({server_of(name) for name in self.offered} - {"", *self.servers})
-
-    @cached_property
-    def deploy(self) -> Deploy:
-        return last_deploy(self.history)
 
     @property
     def found_not_called(self) -> list[str]:

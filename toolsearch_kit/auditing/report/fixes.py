@@ -18,7 +18,7 @@ API_CACHE = {
     cache_use.SETTINGS: "Keep these settings the same within a conversation.",
     cache_use.MESSAGES: "Only append to the history. If you must trim it, do so rarely and in large steps.",
     cache_use.THINKING: "Newer models keep their thinking, and the cache with it.",
-    cache_use.HISTORY: "An earlier message or a marker may have changed. In a log without times, a pause "
+    cache_use.HISTORY: "An earlier message or a marker may have changed. If the log has no times, a pause "
     f"looks the same. {COMPARE}",
     cache_use.UNKNOWN: f"Log each request with its response, to see the cause. {COMPARE}",
 }

@@ -1,11 +1,18 @@
 """What went wrong in the logs: how often, what it cost, and what this kind of user can do about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.logs import cache_use
-from toolsearch_kit.auditing.logs.traffic import list_price, moment, outlasts, priced_as
+from toolsearch_kit.auditing.logs.traffic import (
+    Conversation,
+    Toolset,
+    list_price,
+    moment,
+    outlasts,
+    priced_as,
+)
 from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident, Usage
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.replay import Replay
@@ -36,14 +43,26 @@ def problems(logs: Usage, replay: Replay | None) -> tuple[Problem, ...]:
 
 
 def _dated(problem: Problem, last: str, logs: Usage) -> Problem:
-    """Add when a problem was last seen. It has ended if, at its old rate, it would have come back by now."""
+    """Add when a problem last happened, and whether it has ended."""
     if not last:
         return problem
-    since = sum(moment(each.requests[0].time) > last for each in logs.history)
-    apart = max((len(logs.history) - since) / problem.count, 1)  # in conversations
-    ended = problem.count > 1 and since >= CHANCES * apart
-    rest = f", and not in the {since:,} conversations since" if ended else ""
+    ended = problem.count > 1 and _has_ended(problem.count, last, logs.history)
+    rest = ", and not in the conversations since" if ended else ""
     return problem._replace(text=f"{problem.text} This last happened on {last}{rest}.", ended=ended)
+
+
+def _has_ended(count: int, last: str, history: Sequence[Conversation]) -> bool:
+    """Whether the same agent has since made enough requests for the problem to come back several times."""
+    earlier = [each for each in history if moment(each.requests[0].time) <= last]
+    if not earlier:
+        return False
+    later = (each for each in history[len(earlier) :] if _same_agent(earlier[-1].tools, each.tools))
+    apart = sum(len(each.requests) for each in earlier) / min(count, len(earlier))
+    return sum(len(each.requests) for each in later) >= CHANCES * apart
+
+
+def _same_agent(one: Toolset, other: Toolset) -> bool:
+    return one == other or not set(one.deferred + one.loaded).isdisjoint(other.deferred + other.loaded)
 
 
 def _incidents(logs: Usage) -> Iterator[tuple[Problem, str]]:

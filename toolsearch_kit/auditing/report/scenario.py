@@ -212,7 +212,7 @@ class Scenario:
         if not (self.logs and self._logged.counted) or self.mechanism.is_client:
             return ()
         if not self.evidence.catalog:
-            return tuple(sorted(self.logs.deploy.went))
+            return self.logs.deploy.went
         in_use = self.present.intersection(self.calls)  # so the user has only left them out
         return tuple(sorted(set(map(self.name, self.logs.offered)).difference(self.catalog.names, in_use)))
 

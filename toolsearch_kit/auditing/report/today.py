@@ -31,6 +31,7 @@ def today(report: Findings) -> Iterator[str]:
         f"{dollars(logs.dollars)} at list prices{' (simulated)' if logs.simulated else ''}."
     )
     yield from _with_todays_set_up(report, logs)
+    yield from _sets_of_tools(logs)
     settings = Counter(each.tools.search_on for each in logs.history)
     if settings[True] and settings[False]:
         yield (
@@ -62,6 +63,19 @@ def _with_todays_set_up(report: Findings, logs: Usage) -> Iterator[str]:
             return
     if rate:
         yield f"That is about {dollars(logs.dollars * rate)} a month."
+
+
+def _sets_of_tools(logs: Usage) -> Iterator[str]:
+    """Say so if the conversations on the API do not all have the latest one's tools."""
+    listed = {each.tools for each in logs.history if each.tools.counted and not each.client}
+    sizes = [len(names) for names in {frozenset(tools.deferred + tools.loaded) for tools in listed}]
+    if any(logs.deploy):
+        yield "The tools changed once during the logs, and the new ones count as today's."
+    elif len(sizes) > 1:
+        yield (
+            f"The logs have {len(sizes):,} sets of tools, with up to {plural(max(sizes), 'tool')}, and the "
+            "bills cover them all. For advice on the latest set alone, give only its logs."
+        )
 
 
 def _set_up(logs: Usage) -> str:
