@@ -49,7 +49,8 @@ def wasted(logged: Sequence[Logged]) -> Iterator[Waste]:
         yield from _lost_within(*each)
     yield from _lost_between(cached)
     for conversation, entries, _ in logged:
-        yield from _history_not_cached(conversation, entries)
+        if not conversation.ttl or any(entry.tokens.input >= LEAST_LOSS for entry in entries):
+            yield from _history_not_cached(conversation, entries)
     yield from _openings_not_cached([conversation for conversation, _, _ in logged if not conversation.ttl])
 
 
@@ -90,6 +91,7 @@ def _cause(before: Entry, now: Entry, ttl: str | None) -> str:
 
 
 def _is_trimmed(before: Entry, now: Entry) -> bool:
+    """Whether the client dropped earlier messages, so that the history did not grow."""
     return bool(before.prefix and now.prefix and now.prefix.messages <= before.prefix.messages)
 
 
@@ -99,7 +101,7 @@ def _lost_between(logged: Sequence[Logged]) -> Iterator[Waste]:
     uses = Counter((prefix.tools, prefix.system) for _, entries, _ in logged if (prefix := entries[0].prefix))
     for conversation, entries, _ in logged:
         first, prefix = conversation.requests[0], entries[0].prefix
-        if prefix is None or first.time is None:
+        if not (prefix and first.time):
             continue
         tools = conversation.tools if conversation.tools.counted else prefix.tools
         key = first.model, tools, prefix.system_without_digits

@@ -1,13 +1,14 @@
 """An audit's first screen, in plain sentences: what is run today, what went wrong, and what to change."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from toolsearch_kit.auditing.report.comparison import Comparison
 from toolsearch_kit.auditing.report.faults import COPY
 from toolsearch_kit.auditing.report.findings import Findings
 from toolsearch_kit.auditing.report.notes import notes
+from toolsearch_kit.auditing.report.problems import Problem
 from toolsearch_kit.auditing.report.setup import Setup, clearly_cheaper
 from toolsearch_kit.auditing.report.today import today
 from toolsearch_kit.auditing.report.verdict import WORTH
@@ -17,7 +18,7 @@ from toolsearch_kit.base.render.words import listed
 OTHER_COSTS = (
     "The bills leave out that a search takes time (1.5 to 3 seconds in public tests), and can lower accuracy."
 )
-DISTORTING = 0.2  # of the bill. Problems that cost more can change the verdict and the savings.
+DISTORTING = 0.2  # of the bill
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,13 +111,15 @@ def reasons(report: Findings) -> Iterator[str]:
     yield from (doubt.text for doubt in decision.doubts[:1])
     if not decision.too_little and (decision.use_search or decision.doubts):
         yield OTHER_COSTS
-    if report.logs and not decision.too_little:
-        current = [each for each in report.problems if not each.ended]
-        waste = sum(each.dollars or 0 for each in current if each.kind != "search-off")
-        if waste > DISTORTING * report.logs.dollars or any(
-            each.kind == "deferral-ignored" for each in current
-        ):
-            yield "Fix the problems first and audit again, because that changes both bills."
+    if report.logs and not decision.too_little and _distort(report.problems, report.logs.dollars):
+        yield "Fix the problems first and audit again, because that changes both bills."
+
+
+def _distort(problems: Iterable[Problem], bill: float) -> bool:
+    """Whether the problems that have not ended can change the verdict and the savings."""
+    current = [each for each in problems if not each.ended and each.kind != "search-off"]
+    ignored = any(each.kind == "deferral-ignored" for each in current)
+    return ignored or sum(each.dollars or 0 for each in current) > DISTORTING * bill
 
 
 def _replayed(report: Findings) -> Iterator[str]:

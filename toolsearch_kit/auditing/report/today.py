@@ -31,20 +31,8 @@ def today(report: Findings) -> Iterator[str]:
         f"{dollars(logs.dollars)} at list prices{' (simulated)' if logs.simulated else ''}."
     )
     yield from _with_todays_set_up(report, logs)
-    yield from _sets_of_tools(logs)
-    settings = Counter(each.tools.search_on for each in logs.history)
-    if settings[True] and settings[False]:
-        yield (
-            f"Search was on in {plural(settings[True], 'conversation')} and off in {settings[False]:,}. "
-            "The latest counts as today's. If they come from different agents, audit each agent's logs alone."
-        )
-    lost = sum(loss.dollars for loss in logs.cache_losses)
-    named = max((each.dollars or 0 for each in report.problems if each.kind == "cache-lost"), default=0)
-    if lost - named > WORTH * logs.dollars:  # or else one problem says nearly the same
-        yield f"Lost caches account for {dollars(lost)} of the {dollars(logs.dollars)}."
-        rest = lost - sum(each.dollars or 0 for each in report.problems if each.kind == "cache-lost")
-        if rest > WORTH * logs.dollars:
-            yield f"Of that, {dollars(rest)} has small or normal causes, such as pauses."
+    yield from _differences(logs)
+    yield from _lost_caches(report, logs)
     if scenario.evidence.catalog:
         yield f"You gave {given}."
     if logs.today.search_on is not None and scenario.on_today is None:
@@ -65,8 +53,24 @@ def _with_todays_set_up(report: Findings, logs: Usage) -> Iterator[str]:
         yield f"That is about {dollars(logs.dollars * rate)} a month."
 
 
-def _sets_of_tools(logs: Usage) -> Iterator[str]:
-    """Say so if the conversations on the API do not all have the latest one's tools."""
+def _lost_caches(report: Findings, logs: Usage) -> Iterator[str]:
+    lost = sum(loss.dollars for loss in logs.cache_losses)
+    named = max((each.dollars or 0 for each in report.problems if each.kind == "cache-lost"), default=0)
+    if lost - named > WORTH * logs.dollars:  # or else one problem says nearly the same
+        yield f"Lost caches account for {dollars(lost)} of the {dollars(logs.dollars)}."
+        rest = lost - sum(each.dollars or 0 for each in report.problems if each.kind == "cache-lost")
+        if rest > WORTH * logs.dollars:
+            yield f"Of that, {dollars(rest)} has small or normal causes, such as pauses."
+
+
+def _differences(logs: Usage) -> Iterator[str]:
+    """Say so if the conversations do not all have the latest one's setting or, on the API, its tools."""
+    settings = Counter(each.tools.search_on for each in logs.history)
+    if settings[True] and settings[False]:
+        yield (
+            f"Search was on in {plural(settings[True], 'conversation')} and off in {settings[False]:,}. "
+            "The latest counts as today's. If they come from different agents, audit each agent's logs alone."
+        )
     listed = {each.tools for each in logs.history if each.tools.counted and not each.client}
     sizes = [len(names) for names in {frozenset(tools.deferred + tools.loaded) for tools in listed}]
     if any(logs.deploy):
