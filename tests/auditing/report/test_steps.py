@@ -1,11 +1,12 @@
 """Each kind of step: follow it, play the same tasks again, and audit again."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
 
 import toolsearch_kit as tk
-from tests.auditing.report.traffic import HEALTHY, LOADING, SAMPLE, SEARCHING, USED, Team, of_servers
+from tests.auditing.report.traffic import HEALTHY, LOADING, SAMPLE, SEARCHING, USED, Team, of_servers, read
 from toolsearch_kit.base.render.html import dollars
 
 MANUAL = " ".join(["It follows each rule in the company's handbook for riders."] * 150)
@@ -121,3 +122,13 @@ def test_a_month_is_priced_by_the_forecast():
     assert step.text.endswith(
         f"expect {dollars(expected)} next time, or about {dollars(100 * expected)} a month."
     )
+
+
+def test_the_tools_array_keeps_a_logged_cache_marker_on_its_last_loaded_tool():
+    marker, lines = {"type": "ephemeral", "ttl": "1h"}, deepcopy(LOADING.lines)
+    for line in lines:
+        line["request"]["tools"][-1]["cache_control"] = marker
+    report = tk.audit(logs=read(lines))
+    loaded = [tool for tool in report.tools if not tool.get("defer_loading")]
+    assert [tool for tool in report.tools if tool.get("cache_control") == marker] == loaded[-1:]
+    assert (report.use_search, report.faults) == (True, ())

@@ -117,7 +117,9 @@ class ApiReader:
             self.recording.define((tool for tool in tools if tool.get("name") in offer.names), time)
         system = "".join(map(block_text, blocks(request.get("system")))).encode(errors="replace")
         if not thread.entries:
-            agent.ttl = _marked_ttl(request)
+            last = blocks(request["messages"][-1]["content"])
+            agent.ttl = _marked_ttl(request, *last, *blocks(request.get("system")), *tools)
+            agent.tools_ttl = _marked_ttl(*tools)
             agent.deferral_ignored = _ignores_deferral(request, response, offer, model)
         if tools:
             agent.mechanism = "claude-code" if offer.client else "api"
@@ -180,9 +182,8 @@ def _defers(toolset: JSON) -> bool:
     return any(config and config.get("defer_loading") for config in configs)
 
 
-def _marked_ttl(request: JSON) -> str | None:
-    last = blocks(request["messages"][-1]["content"])
-    holders = [request, *last, *blocks(request.get("system")), *(request.get("tools") or ())]
+def _marked_ttl(*holders: JSON) -> str | None:
+    """The lifetime of the first cache marker in these parts of a request."""
     marker = next(filter(None, (holder.get("cache_control") for holder in holders)), None)
     return marker and ("1h" if marker.get("ttl") == "1h" else "5m")
 

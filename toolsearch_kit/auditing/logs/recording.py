@@ -79,6 +79,7 @@ class Agent:
     total_deferred: int | None = None
     servers: tuple[tuple[str, str], ...] = ()  # each MCP server, with its status
     ttl: str | None = None  # of the cache markers in its requests
+    tools_ttl: str | None = None  # of the marker on its tools alone
     deferral_ignored: bool = False
     guessed: bool = False  # whether its conversations are guessed from the order of its responses
     tools_size: int = 0  # the `size_of` the offered tools' definitions

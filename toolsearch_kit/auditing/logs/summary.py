@@ -53,6 +53,7 @@ def summarise(recording: Recording) -> Usage:
         empty_searches=sum(not lookup.found for lookup in lookups),
         regex=searcher == SEARCH_TOOLS["regex"]["name"],
         own_search="" if searcher in READY_SEARCHES or mechanism != "api" else searcher,
+        tools_ttl=next((agent.tools_ttl for _, _, agent in reversed(made) if agent.offered), None),
         dollars=round(dollars, 6),
         mechanism=mechanism,
         versions=tuple(sorted({e.version for e in entries} - {""}, key=version_order)),

@@ -105,6 +105,7 @@ class Usage(View):
     deploy: Deploy = field(default=Deploy())
     regex: bool = False  # whether the latest searches used the API's regex search
     own_search: str = ""  # the name of the user's own search tool, if the latest searches used one
+    tools_ttl: str | None = None  # of the cache marker on the latest conversation's tools, if they had one
     workload: Workload
     measured: tuple[str, ...]
     notes: tuple[str, ...]

@@ -30,6 +30,7 @@ class MessagesApi:
     given: Catalog
     search: str = "bm25"  # or "regex"
     own_search: Tool | None = None  # the user's own search tool, which then takes its place
+    ttl: str | None = None  # of the cache marker on the tools, if the logs show one
 
     key = "api"
     is_client = False
@@ -105,9 +106,13 @@ class MessagesApi:
             )
 
     def tools(self, kept: Collection[str], *, use_search: bool, variant: str = "") -> list[JSON]:
-        """A request's `tools`."""
+        """A request's `tools`. A cache marker goes on the last loaded one."""
         search = self.search_tool(variant or self.search) if use_search else None
-        return self.catalog.to_tools(search=search, keep_loaded=kept)
+        tools = self.catalog.to_tools(search=search, keep_loaded=kept)
+        if self.ttl:
+            loaded = [tool for tool in tools if not tool.get("defer_loading")]
+            loaded[-1]["cache_control"] = {"type": "ephemeral", "ttl": self.ttl}
+        return tools
 
     def search_tool(self, variant: str) -> JSON:
         """The user's own search tool, unless the team chose the other variant."""

@@ -66,7 +66,8 @@ class Scenario:
         if self.real_search:
             raise ValueError("The real search is that of agent-sdk and claude-code. Choose one with --for.")
         search = "regex" if self.logs and self.logs.regex else "bm25"
-        return MessagesApi(self.given, search, self.evidence.own_search)
+        ttl = self.logs.tools_ttl if self.logs else None
+        return MessagesApi(self.given, search, self.evidence.own_search, ttl)
 
     @property
     def catalog(self) -> Catalog:
