@@ -51,6 +51,12 @@ def blocks(content: Any) -> list[JSON]:
     return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
 
 
+def mark_last_loaded(tools: list[JSON], **marker: str) -> None:
+    """Put a cache marker on the last tool that is not deferred, where the tools' part of the prefix ends."""
+    loaded = [tool for tool in tools if not tool.get("defer_loading")]
+    loaded[-1]["cache_control"] = {"type": "ephemeral", **marker}
+
+
 def search_variant(tool: JSON) -> str | None:
     """Which built-in search tool this entry of `tools` is, by its dated or undated type, if it is one."""
     return next(

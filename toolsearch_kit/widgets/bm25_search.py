@@ -39,7 +39,7 @@ class BM25Search(SearchBox):
         self.pattern.layout = {"flex": "1 1 300px"}
         self.query.observe(self._pair, "value")
         picker = CatalogPicker(catalog, mine=mine)
-        examples = picker.examples(self.query, list(EXAMPLES))
+        examples = picker.examples(self.query, EXAMPLES.keys())
         super().__init__("BM25 search", picker, self.query, examples, self.pattern)
 
     def _pair(self, change: Any) -> None:

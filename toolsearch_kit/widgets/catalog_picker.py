@@ -87,8 +87,8 @@ class CatalogPicker(ipywidgets.HBox):
         buttons = ipywidgets.VBox()
 
         def offer(change: Any = None) -> None:
-            own = list(filter(None, map(example, self.specimens)))
-            buttons.children = [controls.examples(box, for_sample if self.value == SAMPLE else own)]
+            texts = for_sample if self.value == SAMPLE else filter(None, map(example, self.specimens))
+            buttons.children = [controls.examples(box, texts)]
 
         self.observe(offer, "value")
         offer()

@@ -171,19 +171,12 @@ def test_one_of_two_logged_models_is_a_what_if(model):
     assert tk.audit(logs=replace(LOADING, models=(model,)).logs, model=model).scenario.replays
 
 
-def joined(first, second):
-    """The logs of one team, and those of another a year later."""
-    return read(
-        first.lines + [line | {"time": line["time"].replace("2026", "2027")} for line in second.lines]
-    )
-
-
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("today", [0, 1])
 def test_logs_that_span_a_change_of_definitions_are_each_priced_from_their_own(order, today):
     longer = SAMPLE.with_tools(replace(t, description=t.description * 4) for t in LOADING.catalog)
     teams = LOADING, replace(LOADING, catalog=longer)
-    report = tk.audit(teams[today].catalog, logs=joined(*teams[::order]))
+    report = tk.audit(teams[today].catalog, logs=one_after_another(*teams[::order]))
     assert report.both_bills[0].dollars == pytest.approx(2 * teams[today].dollars, rel=0.02)
 
 
@@ -193,14 +186,16 @@ def test_tools_that_are_given_without_schemas_keep_their_logged_sizes():
 
 
 def test_logs_from_before_and_after_a_change_are_priced_as_they_are_run_today():
-    report = tk.audit(logs=joined(LOADING, HEALTHY), workload={"conversations": 2 * HEALTHY.conversations})
+    report = tk.audit(
+        logs=one_after_another(LOADING, HEALTHY), workload={"conversations": 2 * HEALTHY.conversations}
+    )
     assert report.to_dict()["monthly_dollars"]["with_search"] == pytest.approx(2 * HEALTHY.dollars, rel=0.05)
     assert f"Search was on in {HEALTHY.conversations} conversations and off in" in first_screen(report)
     assert report.summary.steps == ()
 
 
 def test_a_tool_that_was_loaded_before_search_was_turned_off_is_advised_again():
-    report = tk.audit(logs=joined(HEALTHY, replace(LOADING, conversations=1, seed=2)))
+    report = tk.audit(logs=one_after_another(HEALTHY, replace(LOADING, conversations=1, seed=2)))
     assert report.changes[0].after.load >= {"jira_get_issue", "track_delivery"}  # the busy ones
 
 

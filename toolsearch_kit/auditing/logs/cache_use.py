@@ -49,8 +49,7 @@ def wasted(logged: Sequence[Logged]) -> Iterator[Waste]:
         yield from _lost_within(*each)
     yield from _lost_between(cached)
     for conversation, entries, _ in logged:
-        if not conversation.ttl or any(entry.tokens.input >= LEAST_LOSS for entry in entries):
-            yield from _history_not_cached(conversation, entries)
+        yield from _history_not_cached(conversation, entries)
     yield from _openings_not_cached([conversation for conversation, _, _ in logged if not conversation.ttl])
 
 
@@ -129,16 +128,18 @@ def _loss(cause: str, tokens: float, request: Request) -> Waste:
 
 def _history_not_cached(conversation: Conversation, entries: Sequence[Entry]) -> Iterator[Waste]:
     """What a marker on the last message would save, if earlier messages were sent as plain input."""
-    wasted: list[Waste] = []
+    if conversation.ttl and all(entry.tokens.input < LEAST_LOSS for entry in entries):
+        return  # as in most conversations, which this spares the work below
+    found: list[Waste] = []
     requests, opening = conversation.requests, conversation.requests[0].first_prompt()
     for at in range(1, len(requests)):
         repeated = requests[at - 1].first_prompt().size
         if _is_trimmed(entries[at - 1], entries[at]):
             repeated = opening.cached or opening.size  # about the tools and the system prompt
         recent = outlasts(conversation.ttl or "5m", requests[at - 1].time, requests[at].time)
-        wasted += _unsaved(requests[at], repeated if recent else 0)
-    if not conversation.ttl or any(waste.tokens >= LEAST_LOSS for waste in wasted):
-        yield from wasted
+        found += _unsaved(requests[at], repeated if recent else 0)
+    if not conversation.ttl or any(waste.tokens >= LEAST_LOSS for waste in found):
+        yield from found
 
 
 def _openings_not_cached(conversations: Sequence[Conversation]) -> Iterator[Waste]:

@@ -9,11 +9,7 @@ from toolsearch_kit.auditing.logs import cache_use
 from toolsearch_kit.auditing.logs.conversations import Logged
 from toolsearch_kit.auditing.logs.recording import Lookup, Recording
 from toolsearch_kit.auditing.logs.traffic import moment
-from toolsearch_kit.auditing.logs.usage import (
-    OTHER_REFUSALS,
-    CacheLoss,
-    Incident,
-)
+from toolsearch_kit.auditing.logs.usage import OTHER_REFUSALS, CacheLoss, Incident
 from toolsearch_kit.base.names import server_of
 
 
@@ -28,7 +24,7 @@ def losses(wasted: Iterable[cache_use.Waste]) -> tuple[CacheLoss, ...]:
     for waste in wasted:
         if waste.cause != cache_use.NO_CACHING:
             by_cause[waste.cause].append(waste)
-    losses = (
+    rows = (
         CacheLoss(
             cause,
             times=len(group),
@@ -38,7 +34,7 @@ def losses(wasted: Iterable[cache_use.Waste]) -> tuple[CacheLoss, ...]:
         )
         for cause, group in by_cause.items()
     )
-    return tuple(sorted(losses, key=lambda loss: -loss.dollars))
+    return tuple(sorted(rows, key=lambda loss: -loss.dollars))
 
 
 def _uncached(wasted: Iterable[cache_use.Waste]) -> Iterator[Incident]:
@@ -68,7 +64,7 @@ def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
         if agent.parent or not conversation.client:
             continue
         tools = conversation.tools
-        served = set(map(server_of, set(tools.deferred + tools.loaded) - agent.lost))
+        served = set(map(server_of, set(tools.names) - agent.lost))
         asked = {server for entry in entries for each in entry.lookups for server in _asked_in_vain(each)}
         wanted.update(asked, (server_of(name) for entry in entries for name in entry.calls))
         # Many servers wait for a login that nobody wants, so such a one counts only if it is wanted.
@@ -80,7 +76,7 @@ def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
             silent.pop(server, None)
         for server in sorted(statuses.keys() - served):
             times = silent[server].times + 1 if server in silent else 1
-            last = _last([entries[-1].time])
+            last = moment(entries[-1].time)
             silent[server] = Incident("server-without-tools", server, statuses[server], times, last)
     return iter(silent.values())
 

@@ -15,12 +15,7 @@ from toolsearch_kit.auditing.logs.conversations import Logged, conversations
 from toolsearch_kit.auditing.logs.incidents import incidents, losses
 from toolsearch_kit.auditing.logs.recording import READY_SEARCHES, Entry, Recording
 from toolsearch_kit.auditing.logs.traffic import Conversation, Tokens, Toolset, list_price
-from toolsearch_kit.auditing.logs.usage import (
-    Defined,
-    Deploy,
-    LoggedQuery,
-    Usage,
-)
+from toolsearch_kit.auditing.logs.usage import Defined, Deploy, LoggedQuery, Usage
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.render.words import listed
 from toolsearch_kit.base.tool import Tool
@@ -69,7 +64,7 @@ def summarise(recording: Recording) -> Usage:
         measured=tuple(
             name for name in totals["workload"].given if not guessed or name in average.UNTHREADED
         ),
-        notes=(*remarks(recording), *_notes(recording, dollars, len(queries))),
+        notes=(*remarks(recording), *_notes(recording, dollars, len(queries), guessed=guessed)),
         catalog=catalog if mechanism == "api" else served,
     )
 
@@ -90,7 +85,7 @@ def history_totals(history: tuple[Conversation, ...], defined: tuple[Defined, ..
         "conversations": len(history),
         "days": round((max(times, default=0) - min(times, default=0)) / average.DAY, 3),
         "model": known.id if (known := find_model(model)) else model,
-        "offered": tuple(sorted({name for tools in toolsets for name in tools.deferred + tools.loaded})),
+        "offered": tuple(sorted({name for tools in toolsets for name in tools.names})),
         "found": tuple(sorted({name for search in searches for name in search.found})),
         "workload": Workload(**averages),
     }
@@ -129,7 +124,7 @@ def remarks(recording: Recording) -> Iterator[str]:
         yield f"Skipped {count:,} path{'s' * (count > 1)} that {reason}."
 
 
-def _notes(recording: Recording, billed: float, queries: int) -> Iterator[str]:
+def _notes(recording: Recording, billed: float, queries: int, *, guessed: bool) -> Iterator[str]:
     models = dict.fromkeys(entry.model for entry in recording.entries.values())
     if unknown := [name for name in models if not find_model(name)]:
         yield f"The kit has no prices for {listed(unknown, 3)}, so it uses those of the nearest model."
@@ -138,7 +133,7 @@ def _notes(recording: Recording, billed: float, queries: int) -> Iterator[str]:
             f"The client's own total is ${stated:,.2f}. Its stream can leave out requests, such as a "
             "subagent's, so give the transcripts too."
         )
-    if any(agent.guessed for agent, _ in recording.conversations):
+    if guessed:
         yield (
             "Responses alone do not say which conversation they belong to, so that is guessed from their "
             "order. Log each request with its response."
@@ -202,7 +197,7 @@ def _today(latest: Sequence[Toolset], *, client: bool) -> Toolset:
 def _deploy(made: Sequence[Logged]) -> Deploy:
     """Find a deploy on the API: one system prompt, with one set of tools for a while and then another."""
     agents = [
-        (entries[0].prefix.system_without_digits, {*each.tools.deferred, *each.tools.loaded})
+        (entries[0].prefix.system_without_digits, set(each.tools.names))
         for each, entries, _ in made
         if entries[0].prefix and each.tools.counted and not each.client
     ]

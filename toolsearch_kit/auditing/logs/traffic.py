@@ -91,6 +91,10 @@ class Toolset(NamedTuple):
     counted: bool = False  # whether the log says how many tools there were
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return self.deferred + self.loaded
+
+    @property
     def name_tokens(self) -> int:
         """The tokens of the list in which a client names its deferred tools."""
         return NAME_TOKENS * (len(self.deferred) + self.unnamed) if self.search_on else 0

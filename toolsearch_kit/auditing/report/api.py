@@ -8,6 +8,7 @@ from functools import cached_property
 
 from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.api.models import Model
+from toolsearch_kit.api.wire import mark_last_loaded
 from toolsearch_kit.auditing.logs.traffic import search_overhead
 from toolsearch_kit.auditing.report.faults import COPY, Fault, Faults, api_faults, without_copies
 from toolsearch_kit.auditing.report.setup import Block, Plan, Servers
@@ -110,8 +111,7 @@ class MessagesApi:
         search = self.search_tool(variant or self.search) if use_search else None
         tools = self.catalog.to_tools(search=search, keep_loaded=kept)
         if self.ttl:
-            loaded = [tool for tool in tools if not tool.get("defer_loading")]
-            loaded[-1]["cache_control"] = {"type": "ephemeral", "ttl": self.ttl}
+            mark_last_loaded(tools, ttl=self.ttl)
         return tools
 
     def search_tool(self, variant: str) -> JSON:

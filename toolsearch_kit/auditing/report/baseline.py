@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 from toolsearch_kit.auditing.logs.usage import Usage
 from toolsearch_kit.auditing.report.evidence import Evidence, gather
-from toolsearch_kit.auditing.report.regressions import (
-    left_out,
-)
+from toolsearch_kit.auditing.report.regressions import left_out
 from toolsearch_kit.base.files import File, read_file, require_size
 from toolsearch_kit.base.text import decode
 from toolsearch_kit.base.tool import JSON

@@ -67,7 +67,7 @@ class Changes:
 
     def _scale(self, talk: Conversation) -> float:
         """How large a conversation's definitions were, beside the latest ones that the logs hold."""
-        latest = sum(self._latest.get(name, 0) for name in talk.tools.deferred + talk.tools.loaded)
+        latest = sum(self._latest.get(name, 0) for name in talk.tools.names)
         return talk.tools_size / latest if talk.tools_size and latest else 1
 
     def _sizes_with(self, model: Model, scale: float, *, slim: bool) -> tuple[Sizes, Sizes]:
@@ -81,8 +81,8 @@ class Changes:
         """A conversation's tools as they were billed. The given catalog fills in those that its log lacks."""
         logged, scenario = conversation.tools, self.scenario
         if conversation.ignored:
-            return Toolset(False, loaded=logged.deferred + logged.loaded)
-        named = set(map(scenario.name, logged.deferred + logged.loaded))
+            return Toolset(False, loaded=logged.names)
+        named = set(map(scenario.name, logged.names))
         missing = tuple(name for name in scenario.catalog.names if name not in named)
         if not scenario.evidence.catalog:
             missing = ()
@@ -102,7 +102,7 @@ class Changes:
         scenario, name = self.scenario, self.scenario.name
         meant = old if old.search_on else talk.tools  # they differ where a gateway ignored the deferral
         kept = frozenset(map(name, meant.loaded if meant.search_on else ()))
-        tools, gone = old.deferred + old.loaded, setup.gone
+        tools, gone = old.names, setup.gone
         if self.as_today:
             kept = (kept - scenario.present) | scenario.loaded_today
             todays = scenario.catalog.names or scenario.others

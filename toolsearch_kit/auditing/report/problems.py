@@ -62,7 +62,7 @@ def _has_ended(count: int, last: str, history: Sequence[Conversation]) -> bool:
 
 
 def _same_agent(one: Toolset, other: Toolset) -> bool:
-    return one == other or not set(one.deferred + one.loaded).isdisjoint(other.deferred + other.loaded)
+    return one == other or not set(one.names).isdisjoint(other.names)
 
 
 def _incidents(logs: Usage) -> Iterator[tuple[Problem, str]]:

@@ -59,7 +59,7 @@ class Replay:
     def tool_counts(self) -> tuple[int, int]:
         """The fewest and the most tools of a conversation whose log counts them."""
         known = (each.tools for each in self.logs.history if each.tools.counted)
-        counts = [len(tools.deferred + tools.loaded) + tools.unnamed for tools in known] or [0]
+        counts = [len(tools.names) + tools.unnamed for tools in known] or [0]
         return min(counts), max(counts)
 
     def amount(self, bill: Bill) -> str:

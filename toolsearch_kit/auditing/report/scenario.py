@@ -88,7 +88,7 @@ class Scenario:
         if self.catalog and not self.mechanism.is_client:
             return ()
         logged = self._logged
-        named = [name for name in (*logged.deferred, *logged.loaded) if name not in self.names]
+        named = [name for name in logged.names if name not in self.names]
         unnamed = logged.unnamed - len(set(self.catalog.names) - self.present)
         return (*named, *(f"(unnamed {n + 1})" for n in range(unnamed)))
 
@@ -184,7 +184,7 @@ class Scenario:
     @cached_property
     def present(self) -> frozenset[str]:
         """The tools that the logs name for today."""
-        return frozenset(map(self.name, (*self._logged.deferred, *self._logged.loaded)))
+        return frozenset(map(self.name, self._logged.names))
 
     @cached_property
     def loaded_today(self) -> frozenset[str]:

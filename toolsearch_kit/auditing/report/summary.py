@@ -10,7 +10,7 @@ from toolsearch_kit.auditing.report.findings import Findings
 from toolsearch_kit.auditing.report.notes import notes
 from toolsearch_kit.auditing.report.problems import Problem
 from toolsearch_kit.auditing.report.setup import Setup, clearly_cheaper
-from toolsearch_kit.auditing.report.today import today
+from toolsearch_kit.auditing.report.today import what_is_run
 from toolsearch_kit.auditing.report.verdict import WORTH
 from toolsearch_kit.base.render.html import View, dollars, plural
 from toolsearch_kit.base.render.words import listed
@@ -49,7 +49,7 @@ def summarise(report: Findings, comparison: Comparison | None) -> Summary:
     sure = report.decision.fits and not report.close_call
     savings = sorted(report.changes, key=lambda step: -(step.saving or 0))
     return Summary(
-        today=tuple(today(report)),
+        today=tuple(what_is_run(report)),
         problems=tuple(problem.text for problem in report.problems),
         verdict=verdict_sentence(report, listed(list(_repairs(report)), 2)),
         mood="error" if report.faults else "good" if sure else "warning",

@@ -12,7 +12,7 @@ from toolsearch_kit.base.render.html import dollars, plural
 from toolsearch_kit.base.render.words import listed
 
 
-def today(report: Findings) -> Iterator[str]:
+def what_is_run(report: Findings) -> Iterator[str]:
     logs, scenario = report.logs, report.scenario
     servers = [row.server for row in report.weights.servers if row.server]
     given = plural(len(report.given), "tool") + (f" from {listed(servers, 5)}" if servers else "")
@@ -71,8 +71,8 @@ def _differences(logs: Usage) -> Iterator[str]:
             f"Search was on in {plural(settings[True], 'conversation')} and off in {settings[False]:,}. "
             "The latest counts as today's. If they come from different agents, audit each agent's logs alone."
         )
-    listed = {each.tools for each in logs.history if each.tools.counted and not each.client}
-    sizes = [len(names) for names in {frozenset(tools.deferred + tools.loaded) for tools in listed}]
+    toolsets = {each.tools for each in logs.history if each.tools.counted and not each.client}
+    sizes = [len(names) for names in {frozenset(tools.names) for tools in toolsets}]
     if any(logs.deploy):
         yield "The tools changed once during the logs, and the new ones count as today's."
     elif len(sizes) > 1:

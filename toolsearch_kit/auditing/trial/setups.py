@@ -8,6 +8,7 @@ from toolsearch_kit.api.context import count_tokens
 from toolsearch_kit.api.limits import DEFAULT_RESULTS
 from toolsearch_kit.api.models import MODELS, Model, find_model, price_rate
 from toolsearch_kit.api.tokens import definition_tokens
+from toolsearch_kit.api.wire import mark_last_loaded
 from toolsearch_kit.auditing.logs.recording import tokens_of
 from toolsearch_kit.auditing.logs.traffic import Tokens, list_price
 from toolsearch_kit.auditing.trial.log import Answer, digest
@@ -100,8 +101,7 @@ def three_setups(catalog: Catalog, model: str, keep_loaded: Iterable[str], syste
         tools = catalog.to_tools(search=search, keep_loaded=kept)
         for tool in tools:
             tool.pop("cache_control", None)
-        loaded = [tool for tool in tools if not tool.get("defer_loading")]
-        loaded[-1]["cache_control"] = {"type": "ephemeral"}
+        mark_last_loaded(tools)
         prefix = count_tokens(base | {"model": row.id, "tools": tools, "messages": []})
         deferred = sorted(definition_tokens(tool, row) for tool in tools if tool.get("defer_loading"))
         setups.append(Setup(name, row, base | {"tools": tools}, prefix, deferred))
