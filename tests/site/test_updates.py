@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import threading
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
@@ -13,6 +14,7 @@ from playwright.sync_api import expect
 from scripts.run_released import RELEASE
 from scripts.site.publish import publish
 from scripts.site.wheels import KIT, PACKAGES
+from tests.browser.jupyter import PATIENCE
 from tests.site.lite import SITE, Host, site
 from toolsearch_kit.course.lessons.notebooks import all_fresh
 from toolsearch_kit.course.workspace.working_folder import fingerprint
@@ -154,6 +156,25 @@ def test_a_reload_recovers_from_a_download_that_broke_off():
         with browser.page.expect_navigation():
             browser.page.get_by_role("button", name="Reload", exact=True).click()
         browser.wait_for_python(OPENED)
+
+
+def test_a_cell_that_is_run_while_python_is_loading_waits_for_it():
+    arrives = threading.Event()
+
+    class Slow(PagesHost):
+        def copyfile(self, source, target):
+            if self.path.endswith(".wasm"):
+                arrives.wait(PATIENCE / 1000)
+            super().copyfile(source, target)
+
+    with site(host=Slow) as browser:
+        page = browser.page
+        page.goto(f"{browser.url}lab/index.html?path={OPENED}.ipynb")
+        expect(page.get_by_text("Python is loading")).to_be_visible()
+        page.locator(".jp-CodeCell .cm-content").first.click()
+        page.keyboard.press("Shift+Enter")
+        arrives.set()
+        expect(browser.panel("Set-up check").get_by_role("button", name="Check my set-up")).to_be_visible()
 
 
 def test_the_welcome_page_fetches_python():

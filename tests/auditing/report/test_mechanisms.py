@@ -10,7 +10,7 @@ from toolsearch_kit.api.rules.table import RULES
 from toolsearch_kit.auditing.logs import cache_use
 from toolsearch_kit.auditing.logs.reading import read_logs, sample_logs
 from toolsearch_kit.auditing.logs.traffic import Toolset
-from toolsearch_kit.auditing.logs.usage import OTHER_REFUSALS, Incident
+from toolsearch_kit.auditing.logs.usage import OTHER_REFUSALS, CacheLoss, Incident
 from toolsearch_kit.auditing.report import fixes
 from toolsearch_kit.auditing.report.client import Client
 from toolsearch_kit.auditing.report.setup import Plan
@@ -159,6 +159,12 @@ def test_logs_that_list_no_tools_cannot_give_a_sure_no(usage):
     bare = replace(usage, mechanism="api", offered=(), today=Toolset(search_on=False), history=())
     report = tk.audit(logs=bare)
     assert (report.use_search, report.close_call, report.to_paste()) == (False, True, [])
+
+
+def test_a_cache_that_is_lost_after_a_search_names_the_version_that_keeps_it(usage):
+    loss = CacheLoss(cache_use.SEARCH, 4, 100_000, usage.dollars / 10, "")
+    (problem,) = tk.audit(logs=replace(usage, cache_losses=(loss,))).problems
+    assert "before 2.1.209 do this, so update if yours is older." in problem.text
 
 
 @pytest.mark.parametrize(

@@ -105,9 +105,9 @@ def test_the_fix_for_pauses_says_what_a_longer_cache_saves():
     longer = replace(team, ttl="1h", minutes_apart=120)
     assert team.dollars - longer.logs.dollars == pytest.approx(saving, abs=0.02)
     [problem] = problems(replace(longer, pause_minutes=90).report)
-    assert "The cache now lasts an hour, which is the most." in problem["text"]
+    assert "The cache now lasts an hour, which is the most. This last happened" in problem["text"]
     [problem] = problems(replace(team, pause_minutes=90).report)
-    assert "do not pay for a cache of one hour." in problem["text"]
+    assert "These pauses alone do not pay for a cache of one hour. This last happened" in problem["text"]
 
 
 def test_a_longer_cache_costs_no_more_for_what_was_already_cached_for_an_hour():

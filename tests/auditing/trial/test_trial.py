@@ -140,7 +140,7 @@ def test_a_difference_needs_six_tasks(count, better):
     )
     result = api.trial(count)
     assert [each["better"] for each in result.to_dict()["differences"]] == [better, better, None]
-    assert str(result).count("Chance can explain that") == (0 if better else 2)
+    assert str(result).count("too small to mean anything") == (0 if better else 2)
     assert "The same tasks went right with regex and with bm25." in str(result)
 
 
@@ -175,7 +175,8 @@ def test_a_task_whose_searches_failed_is_put_again_and_both_tries_are_paid_for(l
     api = Api()
     second = api.trial(1, log=log)
     assert (counts(second, "right")[1:], api.received) == ([1, 1], 2)
-    assert spent(first) < spent(second) == pytest.approx(spent(Api().trial(1, log=log, budget=0)))
+    reread = spent(Api().trial(1, log=log, budget=0))  # the same amounts, added in another order
+    assert spent(first) < spent(second) == pytest.approx(reread, rel=1e-14, abs=0)
 
 
 def test_it_gives_up_when_everything_fails():

@@ -129,7 +129,7 @@ class Trial(View):
             if better := difference["better"]:
                 sentences.append(f"{split} So {better} did better, by more than chance explains.")
             elif wins or losses:
-                sentences.append(f"{split} Chance can explain that.")
+                sentences.append(f"{split} This difference is too small to mean anything.")
             else:
                 sentences.append(f"The same tasks went right with {first} and with {second}.")
         if any(attempt.outcome == "failed" for _, attempt in self.misses):
