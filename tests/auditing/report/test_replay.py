@@ -220,6 +220,13 @@ def test_after_a_deploy_the_advice_is_for_the_new_tools(change, with_tools):
     assert report.both_bills[0].dollars == pytest.approx(2 * now.dollars, rel=0.05)
 
 
+def test_after_several_deploys_the_advice_is_for_the_latest_tools():
+    now = replace(LOADING, catalog=of_servers("dispatch", "slack", "jira", "github"))
+    report = tk.audit(logs=one_after_another(LOADING, SMALL, now))
+    assert sorted(report.catalog.names) == sorted(now.catalog.names)
+    assert report.both_bills[0].dollars == pytest.approx(3 * now.dollars, rel=0.05)
+
+
 @pytest.mark.parametrize(
     "teams",
     [(SMALL, LOADING, SMALL), (LOADING, replace(SMALL, clock=True))],

@@ -195,16 +195,14 @@ def _today(latest: Sequence[Toolset], *, client: bool) -> Toolset:
 
 
 def _deploy(made: Sequence[Logged]) -> Deploy:
-    """Find a deploy on the API: one system prompt, with one set of tools for a while and then another."""
-    agents = [
-        (entries[0].prefix.system_without_digits, set(each.tools.names))
-        for each, entries, _ in made
-        if entries[0].prefix and each.tools.counted and not each.client
-    ]
-    runs = [(agent, len(list(same))) for agent, same in groupby(agents)]
-    if len(runs) != 2 or any(length < 2 for _, length in runs):
+    """Find deploys on the API: one system prompt, with sets of tools that each last a while and then end."""
+    api = [(each.tools, entries[0].prefix) for each, entries, _ in made if not each.client]
+    prompts = {prefix.system_without_digits for tools, prefix in api if prefix and tools.counted}
+    sets = (frozenset(tools.names) for tools, _ in api if tools.counted)
+    runs = [(names, len(list(same))) for names, same in groupby(sets)]
+    in_turns = len(dict(runs)) < len(runs) or any(length < 2 for _, length in runs)
+    if len(runs) < 2 or len(prompts) > 1 or in_turns:  # several agents, or tools chosen for each question
         return Deploy()
-    (old_prompt, old), (new_prompt, new) = (agent for agent, _ in runs)
-    if old_prompt != new_prompt:  # two agents, one after the other
-        return Deploy()
-    return Deploy(came=tuple(sorted(new - old)), went=tuple(sorted(old - new)))
+    *older, latest = (names for names, _ in runs)
+    came, went = latest - frozenset.intersection(*older), frozenset.union(*older) - latest
+    return Deploy(tuple(sorted(came)), tuple(sorted(went)))

@@ -74,7 +74,7 @@ def _differences(logs: Usage) -> Iterator[str]:
     toolsets = {each.tools for each in logs.history if each.tools.counted and not each.client}
     sizes = [len(names) for names in {frozenset(tools.names) for tools in toolsets}]
     if any(logs.deploy):
-        yield "The tools changed once during the logs, and the new ones count as today's."
+        yield "The tools changed during the logs, and the latest ones count as today's."
     elif len(sizes) > 1:
         yield (
             f"The logs have {len(sizes):,} sets of tools, with up to {plural(max(sizes), 'tool')}, and the "
