@@ -62,3 +62,12 @@ def test_the_log_is_never_an_input(trial, tmp_path, name):
     before = (tmp_path / name).read_bytes()
     assert trial("--live", "--log", name).exit_code == 2
     assert (tmp_path / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("faulty", ["http://me:hunter2@127.0.0.1:port", "localhost:8750"])
+def test_a_faulty_base_url_is_named_and_not_shown(trial, monkeypatch, faulty):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", faulty)
+    result = trial()
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "ANTHROPIC_BASE_URL is not an address" in result.stderr
+    assert "hunter2" not in result.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def trial(
     A second run sends only what the log lacks. Exits with 1 if a task failed or was not sent.
     """
     refuse_to_overwrite([log], files=[queries], tools=sources)
-    address = httpx2.URL(os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")
+    address = _address()
     plan = Plan(tk.load_catalog(sources), tk.load_queries(queries), Log(log, str(address)), **options)
     click.echo(
         printable_lines(f"{plan}\nRequests go to {address.host}, and responses to {log}.\n"), err=as_json
@@ -49,3 +50,12 @@ def trial(
     result = plan.run(live_client().with_options(base_url=address, timeout=TIMEOUT_SECONDS))
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else str(result))
     raise SystemExit(0 if result.complete else 1)
+
+
+def _address() -> httpx2.URL:
+    """Where the requests go. A faulty address is not shown, since it may hold a password."""
+    with suppress(httpx2.InvalidURL):
+        address = httpx2.URL(os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")
+        if address.host:
+            return address
+    raise ValueError("ANTHROPIC_BASE_URL is not an address such as http://127.0.0.1:8750.")
