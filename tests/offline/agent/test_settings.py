@@ -1,7 +1,7 @@
 import pytest
 
 from toolsearch_kit.base.tool import Tool
-from toolsearch_kit.offline.agent.rules import RULES, loses_cache
+from toolsearch_kit.offline.agent.rules import RULES
 from toolsearch_kit.offline.agent.settings import agent_settings
 from toolsearch_kit.tools.catalog.catalog import Catalog
 
@@ -148,11 +148,10 @@ def test_the_window_depends_on_the_platform_and_the_version(catalog, options, wi
 
 @pytest.mark.parametrize(
     ("patch", "lost"),
-    [(50, None), (78, False), (90, None), (98, True), (205, True), (207, None), (209, False)],
+    [(50, False), (78, False), (90, False), (98, True), (205, True), (207, False), (209, False)],
 )
 def test_which_versions_lose_the_cache(catalog, patch, lost):
-    assert loses_cache(f"2.1.{patch}") is lost
-    assert ("prompt cache" in str(agent_settings(catalog, version=f"2.1.{patch}").warnings)) is bool(lost)
+    assert ("prompt cache" in str(agent_settings(catalog, version=f"2.1.{patch}").warnings)) is lost
 
 
 def test_a_tool_that_is_left_out_is_named_and_takes_no_context(catalog):

@@ -54,9 +54,9 @@ CLOUD_LARGE_WINDOW = (2, 1, 287)
 GOOGLE_CLOUD_OPT_IN = ((2, 1, 119), (2, 1, 220))  # the first and the last
 
 # From 16 public transcripts: the versions whose first search lost the prompt cache, and the next one seen.
+# Versions 2.1.69 to 2.1.78 kept it. No transcript shows those between the spans.
 CACHE_LOST = ((2, 1, 98), (2, 1, 205))
 CACHE_KEPT_FROM = "2.1.209"
-CACHE_KEPT_EARLY = ((2, 1, 69), (2, 1, 78))
 
 
 def release_of(text: str) -> Version | None:
@@ -73,15 +73,7 @@ def read_version(text: str) -> Version:
     )
 
 
-def loses_cache(version: str) -> bool | None:
-    """Whether this Claude Code loses the prompt cache at its first search. None if no transcript shows it."""
-    release = read_version(version)
-    if _within(release, CACHE_LOST):
-        return True
-    return False if release >= read_version(CACHE_KEPT_FROM) or _within(release, CACHE_KEPT_EARLY) else None
-
-
-def _within(version: Version, span: tuple[Version, Version]) -> bool:
+def within(version: Version, span: tuple[Version, Version]) -> bool:
     return span[0] <= version <= span[1]
 
 
@@ -179,7 +171,7 @@ RULES = (
         "old-google-cloud",
         False,
         lambda s: (
-            s.platform == "google-cloud" and not s.setting.mode and _within(s.version, GOOGLE_CLOUD_OPT_IN)
+            s.platform == "google-cloud" and not s.setting.mode and within(s.version, GOOGLE_CLOUD_OPT_IN)
         ),
         "From v2.1.119 to v2.1.220, search stays off on Google Cloud until you set a value.",
     ),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from toolsearch_kit.api.limits import MAX_DEFERRED_TOOLS
 from toolsearch_kit.api.models import DEFAULT_MODEL, generation, model_info, resembles_claude
+from toolsearch_kit.api.tokens import definition_tokens
 from toolsearch_kit.base.amounts import require_number
 from toolsearch_kit.base.render.html import View
 from toolsearch_kit.base.render.words import once_each
@@ -85,29 +86,36 @@ def agent_settings(
     active = require_all(conditions, rules.CONDITIONS, "condition")
     require_number("builtin_tokens", builtin_tokens, whole=True)
 
-    sizes = footprint(catalog, info)
+    sizes = {
+        name: definition_tokens(tool.definition() | {"name": name}, info) for name, tool in tools.items()
+    }
     kept = {
         name
         for name, tool in tools.items()
         if rules.always_loaded(marks.get(tool.server), marks.get(name, tool.always_load or None), release)
     }
-    tokens = builtin_tokens + sum(size for name, size in sizes.definitions.items() if name not in kept)
+    tokens = builtin_tokens + sum(size for name, size in sizes.items() if name not in kept)
     window = rules.context_window(info, model, platform, release)
     threshold = None if setting.percent is None else math.ceil(window * setting.percent / 100)
     series = generation(info.id) or (5, 0)  # a model with no number in its name is taken for a recent one
     situation = rules.Situation(setting, threshold, tokens, series, platform, release, active)
     rule = rules.decide(situation)
+    loaded = tuple(name for name in tools if name in kept or not rule.on)
+    deferred = tuple(name for name in tools if name not in kept and rule.on)
+    own = footprint(catalog, info)
+    upfront = own.instructions + sum(sizes[name] for name in loaded)
+    upfront += own.search_tool + own.names(deferred) if rule.on else builtin_tokens
     hint = category_hint(catalog) if rule.on else ""
     return Decision(
         on=rule.on,
         rule=rule.name,
         reason=rule.reason,
-        loaded=tuple(name for name in tools if name in kept or not rule.on),
-        deferred=tuple(name for name in tools if name not in kept and rule.on),
+        loaded=loaded,
+        deferred=deferred,
         deferrable_tokens=tokens,
         threshold=threshold,
         window=window,
-        upfront_tokens=sizes.upfront(on=rule.on, loaded=kept) + (0 if rule.on else builtin_tokens),
+        upfront_tokens=upfront,
         warnings=(
             *_model_warnings(model, rule),
             *_value_warnings(value, setting),
@@ -198,5 +206,5 @@ def _warnings(situation: rules.Situation, rule: rules.Rule, tools: Mapping[str, 
         yield f"The documented limit is {MAX_DEFERRED_TOOLS:,} tools, and this catalog has {len(tools):,}."
     if rule.on and situation.platform == "gateway":
         yield "A gateway can drop deferral and still answer 200. Check with `/context`."
-    if rule.on and rules.loses_cache(".".join(map(str, situation.version))):
+    if rule.on and rules.within(situation.version, rules.CACHE_LOST):
         yield f"This version loses the prompt cache at its first search. v{rules.CACHE_KEPT_FROM} keeps it."
