@@ -1,6 +1,7 @@
 """The real Agent SDK, run against the emulator with stand-ins for the user's servers."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -127,8 +128,6 @@ def _require_client() -> None:
 
 
 def _drive(job: JSON, environment: dict[str, str]) -> JSON:
-    import subprocess
-
     try:
         done = subprocess.run(
             [sys.executable, "-P", str(Path(__file__).with_name("driver.py"))],

@@ -6,12 +6,12 @@ address of theirs can reach the client, whatever options the SDK gains later.
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from glob import glob
 from pathlib import Path
+from subprocess import DEVNULL, call
 from typing import Any
 
 from toolsearch_kit.api.check import MAX_BODY_BYTES
@@ -59,16 +59,7 @@ def has_managed_settings() -> bool:
                 return True
     with suppress(OSError):  # anywhere but in WSL. Only the machine's key can turn inheriting on.
         query = [str(WSL_REGISTRY), "query", rf"HKLM\{POLICY_KEY}"]
-        if (
-            subprocess.run(
-                query,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                check=False,
-            ).returncode
-            == 0
-        ):
+        if call(query, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) == 0:
             return True
     return any(glob(pattern, recursive=True) for pattern in MANAGED_SETTINGS)  # noqa: PTH207
 
