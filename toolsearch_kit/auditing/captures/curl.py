@@ -1,11 +1,10 @@
 """What curl commands send. No shell runs, and no file that a command names is opened."""
 
 import re
-import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 
 from toolsearch_kit.api.rules.endpoint import Betas, read_betas
 
@@ -20,9 +19,11 @@ HEADER_OPTION = re.compile(r"--header(?:=|$)|-[sSLkiv]*H")
 URL = re.compile(r"(?:https?://|\$)\S*|[\w.:-]+/v1/\S*")
 # A JSON body in single quotes, up to the first quote that is not an escape and does not wrap a variable.
 SINGLE_QUOTED_BODY = re.compile(r"""(?<!\$)'\s*\{(?:[^']|'\\''|'"'"'|'"?\$[^']*')*+(?=')""")
-QUOTED = re.compile(
-    r"""\$'(?P<escaped>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'|"(?P<double>(?:[^"\\]|\\.)*+)"|\\.|['"].*""",
-    re.DOTALL,
+# The parts of a shell's words, and the space between words. shlex lacks $'...', and is slow on a long word.
+PART = re.compile(
+    r"""\$'(?P<escaped>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'|"(?P<double>(?:[^"\\]|\\.)*+)\""""
+    r"""|\\(?P<character>.)|(?P<unclosed>['"\\])|(?P<space>\s+)|(?P<plain>.[^\s'"\\$]*)""",
+    re.DOTALL | re.ASCII,
 )
 
 
@@ -40,8 +41,7 @@ def body_of(command: str, earlier: str) -> str | None:
     """The text that the command sends, if it sends any. The `earlier` text may write a file for it."""
     _require_whole_quotes(command)
     words = _words(CAT.sub("@- <<", command[command.index("curl") :]))
-    given = next((word for word in words if DATA_OPTION.match(word)), None)
-    body = given and (DATA_OPTION.sub("", given, count=1) or next(words, ""))
+    body = next(_values(DATA_OPTION, words), None)
     if not (body and body.startswith(("@", "$"))):
         return body
     text, name = (command, "") if body == "@-" else (earlier, body[1:].strip("{}"))
@@ -62,24 +62,20 @@ def url_of(command: str) -> str:
 
 def betas_of(command: str) -> Betas:
     """The values of the `anthropic-beta` header, or None if a variable or a file may hold more."""
-    values = []
-    words = iter(_arguments(command))
+    words = _arguments(command)
+    headers = [header.partition(":") for header in _values(HEADER_OPTION, words)]
+    betas = [value for name, _, value in headers if name.strip().lower() == "anthropic-beta"]
+    more_options = any(word in ("-K", "--config") or "[@]" in word for word in words)
+    more_headers = any(name.startswith(("$", "@")) for name, _, _ in headers)
+    return None if more_options or more_headers or "$" in "".join(betas) else read_betas(betas)
+
+
+def _values(option: re.Pattern[str], words: Iterable[str]) -> Iterator[str]:
+    """Each value of this option. It is the rest of the option's word, or else the next word."""
+    words = iter(words)
     for word in words:
-        header = (
-            (HEADER_OPTION.sub("", word, count=1) or next(words, "")) if HEADER_OPTION.match(word) else ""
-        )
-        name, _, value = header.partition(":")
-        is_beta = name.strip().lower() == "anthropic-beta"
-        if (
-            name.startswith(("$", "@"))
-            or word in ("-K", "--config")
-            or "[@]" in word
-            or (is_beta and "$" in value)
-        ):
-            return None
-        if is_beta:
-            values.append(value)
-    return read_betas(values)
+        if found := option.match(word):
+            yield word[found.end() :] or next(words, "")
 
 
 def _arguments(command: str) -> list[str]:
@@ -109,28 +105,21 @@ def _require_whole_quotes(command: str) -> None:
 
 
 def _words(command: str) -> Iterator[str]:
-    """Quoted parts are set aside while shlex runs: it does not know $'...', and is slow on a long word."""
+    """The words as a shell reads them, without filling in any variable."""
     if re.match(r'curl\S* +\^"', command):  # a browser's "Copy as cURL (cmd)"
         command = re.sub(r"\^\n\n?|\^(.)", lambda found: found[1] or " ", command)
-    parts: list[str] = []
-
-    def set_aside(found: re.Match[str]) -> str:
-        if not found.lastgroup:
-            return "" if found[0] == "\\\n" else found[0][:2]  # an escape, or a quote that is never closed
-        parts.append(_unquoted(found.lastgroup, found[found.lastgroup]))
-        return f"\0{len(parts) - 1}\0"
-
-    words = shlex.shlex(QUOTED.sub(set_aside, command.replace("\0", "")), posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    try:
-        for word in words:
-            yield re.sub(r"\0(\d+)\0", lambda found: parts[int(found[1])], word)
-    except ValueError:
-        raise ValueError("a quote in the command is not closed. Inside '...', write ' as '\\''.") from None
+    parts = (part for part in PART.finditer(command) if part["character"] != "\n")  # a continued line
+    for is_space, word in groupby(parts, lambda part: part.lastgroup == "space"):
+        if not is_space:
+            yield "".join(map(_unquoted, word))
 
 
-def _unquoted(kind: str, text: str) -> str:
-    if kind == "escaped":  # as in a browser's "Copy as cURL"
+def _unquoted(part: re.Match[str]) -> str:
+    if part["unclosed"]:
+        raise ValueError("a quote in the command is not closed. Inside '...', write ' as '\\''.")
+    if part["escaped"]:  # as in a browser's "Copy as cURL"
         with warnings.catch_warnings(action="ignore"):  # on unknown escapes
-            return text.encode("latin-1", "backslashreplace").decode("unicode_escape")
-    return re.sub(r'\\\n|\\([$`"\\])', lambda found: found[1] or "", text) if kind == "double" else text
+            return part["escaped"].encode("latin-1", "backslashreplace").decode("unicode_escape")
+    if part["double"]:
+        return re.sub(r'\\\n|\\([$`"\\])', lambda found: found[1] or "", part["double"])
+    return part["single"] or part["character"] or part["plain"] or ""

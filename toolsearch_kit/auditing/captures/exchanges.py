@@ -49,9 +49,18 @@ def read_exchange(record: Any) -> Captured | None:
     """The request in a record, or None if it did not go to the Messages API."""
     if is_body(record):
         return read_body(record)
-    url = str(_first(record, URL_AT) or "")
-    body = _sent_body(record, url)
-    if body is None:
+    url, body = str(_first(record, URL_AT) or ""), held_body(record)
+    is_certain = bool(MESSAGES_URL.search(url))
+    if is_certain and not body and str(at(record, "request.method")).upper() == "POST":
+        raise ValueError("its body was not recorded.")
+    if isinstance(body, str | bytes):
+        try:
+            body = json.loads(_unpacked(body))
+        except ValueError:
+            if is_certain:
+                raise
+    is_likely = is_body(body) and not OTHER_URL.search(url)
+    if body is None or not (is_certain or is_likely):
         return None
     return read_body(body, url=url, betas=_betas(_first(record, HEADERS_AT)))
 
@@ -113,20 +122,6 @@ def _betas(headers: Any) -> Betas:
 
 def _first(record: Any, places: tuple[str, ...]) -> Any:
     return next((part for place in places if (part := at(record, place)) is not None), None)
-
-
-def _sent_body(record: Any, url: str) -> Any:
-    body = held_body(record)
-    is_certain = bool(MESSAGES_URL.search(url))
-    if is_certain and not body and str(at(record, "request.method")).upper() == "POST":
-        raise ValueError("its body was not recorded.")
-    if isinstance(body, str | bytes):
-        try:
-            body = json.loads(_unpacked(body))
-        except ValueError:
-            if is_certain:
-                raise
-    return body if is_certain or (is_body(body) and not OTHER_URL.search(url)) else None
 
 
 def _unpacked(body: str | bytes) -> str:
