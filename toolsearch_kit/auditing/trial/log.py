@@ -32,8 +32,9 @@ class Log:
         self.path = (
             None if path is None and self.offline else output_path(DEFAULT_LOG if path is None else path)
         )
-        self._tries: defaultdict[str, list[list[Answer]]] = defaultdict(list)
-        self._held: defaultdict[str, float] = defaultdict(float)
+        # By key: the answers from each time that a task was put, and what its unanswered requests may cost.
+        self.tries: defaultdict[str, list[list[Answer]]] = defaultdict(list)
+        self.held: defaultdict[str, float] = defaultdict(float)
         if self.path and self.path.exists() and not (self.path.is_file() and self._read(self.path)):
             raise ValueError(f"{path} holds something other than the log of a trial. Name a new file.")
 
@@ -44,42 +45,33 @@ class Log:
                 with suppress(ValueError, LookupError, TypeError):  # a line that a crash cut short
                     pair = json.loads(line)
                     if "held" in pair:
-                        self._held[pair["trial"]] += pair["held"]
+                        self.held[pair["trial"]] += pair["held"]
                         continue
                     answer = Answer(*(pair[name] for name in Answer._fields))
-                    tries = self._tries[pair["trial"]]
+                    tries = self.tries[pair["trial"]]
                     if len(pair["request"]["messages"]) == 1:  # or else it continues a paused turn
                         tries.append([])
                     tries[-1].append(answer)
             file.seek(0)
-            return bool(self._tries) or START.startswith(file.read(len(START)))
+            return bool(self.tries) or START.startswith(file.read(len(START)))
 
-    def tries(self, setup_digest: str, request: JSON) -> list[list[Answer]]:
-        """The answers from each time that this request's task was put, the latest last."""
-        return self._tries[self._key(setup_digest, request)]
-
-    def held(self, setup_digest: str, request: JSON) -> float:
-        """The most dollars that this task's unanswered requests may have cost."""
-        return self._held[self._key(setup_digest, request)]
+    def key(self, setup_digest: str, task: str) -> str:
+        return digest([self.address, setup_digest, task])
 
     def prepare(self) -> None:
         """Make the file, so that one that cannot be written fails before any request is paid for."""
         if self.path:
             add_to_log(self.path)
 
-    def add(self, setup_digest: str, request: JSON, answer: Answer) -> None:
-        self._write(setup_digest, request, {"request": request, **answer._asdict()})
+    def add(self, key: str, request: JSON, answer: Answer) -> None:
+        self._write(key, {"request": request, **answer._asdict()})
 
-    def hold(self, setup_digest: str, request: JSON, dollars: float) -> None:
-        self._write(setup_digest, request, {"type": "unanswered", "held": dollars})
+    def hold(self, key: str, dollars: float) -> None:
+        self._write(key, {"type": "unanswered", "held": dollars})
 
-    def _write(self, setup_digest: str, request: JSON, fields: JSON) -> None:
+    def _write(self, key: str, fields: JSON) -> None:
         if self.path:
-            start = {"trial": self._key(setup_digest, request), "time": datetime.now(UTC).isoformat()}
-            add_to_log(self.path, json.dumps(start | fields))
-
-    def _key(self, setup_digest: str, request: JSON) -> str:
-        return digest([self.address, setup_digest, request["messages"][0]["content"]])
+            add_to_log(self.path, json.dumps({"trial": key, "time": datetime.now(UTC).isoformat()} | fields))
 
 
 def digest(value: object) -> str:

@@ -15,7 +15,6 @@ from toolsearch_kit.base.names import without_account
 from toolsearch_kit.base.render.html import dollars, plural
 from toolsearch_kit.base.render.progress import progress_bar
 from toolsearch_kit.base.render.words import listed
-from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.offline.emulator.emulator import SIMULATED_HEADER
 from toolsearch_kit.tools.catalog.catalog import Catalog, require_catalog
 from toolsearch_kit.tools.findability.evaluation import checked_queries
@@ -161,9 +160,9 @@ class Plan:
 
     def _logged(self, setup: Setup, task: str) -> list[Answer]:
         """Count what the task has cost. Give its latest answers, or none if it must be put again."""
-        request = setup.request(task, [])
-        tries = self.log.tries(setup.digest, request)
-        self.held += self.log.held(setup.digest, request)
+        key = self.log.key(setup.digest, task)
+        tries = self.log.tries[key]
+        self.held += self.log.held[key]
         self.spent[setup.name] += sum(setup.dollars(each.response) for answers in tries for each in answers)
         latest = tries[-1] if tries else []
         return [] if not _unfinished(latest) and failure(latest) else latest
@@ -182,6 +181,7 @@ class Plan:
         import httpx2
 
         request, most = setup.request(task, answers), setup.most_dollars(task, answers)
+        key = self.log.key(setup.digest, task)
         self._require_budget(most)
         started = time.perf_counter()
         try:
@@ -190,28 +190,28 @@ class Plan:
             return f"{error.status_code}: the key was refused."  # a gateway's own words may quote the key
         except anthropic.APIStatusError as error:
             if error.status_code in (502, 504):  # a gateway stopped waiting
-                self._hold(setup, request, most)
+                self._hold(key, most)
             detail = error.body.get("error") if isinstance(error.body, dict) else None
             message = detail.get("message") if isinstance(detail, dict) else error.message
             return f"{error.status_code}: {without_account(str(message))[:300]}"
         except anthropic.APIConnectionError as error:
             if not isinstance(error.__cause__, httpx2.ConnectError):
-                self._hold(setup, request, most)
+                self._hold(key, most)
             return error.message
         seconds = time.perf_counter() - started
         try:
             answer = Answer(raw.json(), seconds, SIMULATED_HEADER in raw.headers)
             self.spent[setup.name] += setup.dollars(answer.response)
         except (ValueError, KeyError, TypeError, AttributeError):
-            self._hold(setup, request, most)
+            self._hold(key, most)
             return "The answer was not a message of the API."
-        self.log.add(setup.digest, request, answer)
+        self.log.add(key, request, answer)
         answers.append(answer)
         return ""
 
-    def _hold(self, setup: Setup, request: JSON, most: float) -> None:
+    def _hold(self, key: str, most: float) -> None:
         self.held += most
-        self.log.hold(setup.digest, request, most)
+        self.log.hold(key, most)
 
     def _require_budget(self, most: float) -> None:
         left = self.budget - sum(self.spent.values()) - self.held
