@@ -150,6 +150,11 @@ def test_a_difference_needs_six_tasks(count, better):
         (error(529), "529: Overloaded"),
         (error(400, "bad schema"), "400: bad schema"),
         (error(401, "made-up-key is wrong"), "401: the key was refused"),
+        (error(429, "Too many for sk-made-up-key"), "429: Too many for ***"),
+        (
+            httpx2.Response(200, json={"content": [{"type": "tool_use"}], "usage": {"input_tokens": 1}}),
+            "not a message",
+        ),
         (httpx2.ReadTimeout("stalled"), "timed out"),
         (httpx2.Response(200, text="<html>Sign in</html>"), "not a message"),
         (httpx2.Response(200, json={"content": [], "usage": None}), "not a message"),

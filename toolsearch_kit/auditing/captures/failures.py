@@ -47,7 +47,11 @@ def error_answer(status: int | None, message: str) -> Answer:
     """An Answer that holds no key. A gateway that refuses a key often quotes it."""
     if status in (401, 403):
         return Answer(status)
-    return Answer(status, KEY.sub("***", " ".join(message[:LONGEST_ERROR].split())))
+    return Answer(status, without_keys(" ".join(message[:LONGEST_ERROR].split())))
+
+
+def without_keys(message: str) -> str:
+    return KEY.sub("***", message)
 
 
 def answer_in_value(value: Any, status: int | None = None) -> Answer:

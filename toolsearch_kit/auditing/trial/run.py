@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from toolsearch_kit.api.models import DEFAULT_MODEL, find_model
+from toolsearch_kit.auditing.captures.failures import without_keys
 from toolsearch_kit.auditing.trial.judging import Attempt, failure, judge
 from toolsearch_kit.auditing.trial.log import Answer, Log
 from toolsearch_kit.auditing.trial.result import Trial
@@ -193,7 +194,7 @@ class Plan:
                 self._hold(key, most)
             detail = error.body.get("error") if isinstance(error.body, dict) else None
             message = detail.get("message") if isinstance(detail, dict) else error.message
-            return f"{error.status_code}: {without_account(str(message))[:300]}"
+            return f"{error.status_code}: {without_account(without_keys(str(message)))[:300]}"
         except anthropic.APIConnectionError as error:
             if not isinstance(error.__cause__, httpx2.ConnectError):
                 self._hold(key, most)
@@ -201,7 +202,8 @@ class Plan:
         seconds = time.perf_counter() - started
         try:
             answer = Answer(raw.json(), seconds, SIMULATED_HEADER in raw.headers)
-            self.spent[setup.name] += setup.dollars(answer.response)
+            # It is judged before it is logged, so that one which cannot be read never stops a later run.
+            self.spent[setup.name] += judge(setup, task, (), [answer], "").dollars
         except (ValueError, KeyError, TypeError, AttributeError):
             self._hold(key, most)
             return "The answer was not a message of the API."
