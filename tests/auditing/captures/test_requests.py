@@ -112,6 +112,11 @@ def test_a_printed_sdk_object_becomes_its_block():
     assert found.body == {"messages": [{"text": "Hi", "type": "text"}]}
 
 
+def test_a_servers_token_is_hidden_in_the_extra_body_too():
+    (found,) = read_requests(repr(BODY | {"extra_body": {"mcp_servers": [{"authorization_token": "hush"}]}}))
+    assert found.body["extra_body"] == {"mcp_servers": [{"authorization_token": "***"}]}
+
+
 def test_each_request_has_its_place_and_one_bad_body_loses_no_other():
     refused = exchange(URL, TEXT) | {"response": {"status": 400}}
     found = read_requests(har(exchange(URL, TEXT[:30]), exchange("https://a.invalid", ""), refused))
@@ -141,9 +146,11 @@ def test_each_request_has_its_place_and_one_bad_body_loses_no_other():
         (cassette(body=gzip.compress(b" " * 1_000_000)), "100 times its size"),
         ("interactions: &a [*a]", "aliases"),
         ("Hello", "a HAR file"),
+        (CURL + "-d null", "its body is null"),
+        ("Request options: {'a': 1}.b: {}", "no Messages request"),
         ('{"messages": [], "inferenceConfig": {"maxTokens": 9}}', "Converse"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_what_cannot_be_read_names_the_cause(text, cause):
     with pytest.raises(ValueError, match=cause) as refusal:

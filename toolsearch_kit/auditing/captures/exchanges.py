@@ -67,6 +67,8 @@ def read_exchange(record: Any) -> Captured | None:
 
 def read_body(body: Any, *, url: str = "", betas: Betas = None) -> Captured:
     """A body without its keys and headers. Of the URL, only the endpoint is kept."""
+    if body is None:
+        raise ValueError("its body is null.")
     if at(body, "toolConfig.tools") or at(body, "inferenceConfig"):
         raise ValueError(
             "it is for Bedrock's Converse API, which has no tool search. Send a Messages body to InvokeModel."
@@ -100,6 +102,8 @@ def _hide_secrets(body: dict[Any, Any]) -> None:
     for server in servers if isinstance(servers, list) else ():
         if isinstance(at(server, "authorization_token"), str):
             server["authorization_token"] = "***"
+    if isinstance(body.get("extra_body"), dict):
+        _hide_secrets(body["extra_body"])
 
 
 def _endpoint(url: str, body: Any) -> Endpoint | None:

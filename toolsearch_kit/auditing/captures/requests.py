@@ -178,7 +178,8 @@ def _attempt(place: str, read: Callable[[], Captured | None], answer: Answer) ->
 
 def _logged_request(options: str) -> Captured | None:
     whole = options[: options.rfind("}") + 1] or options
-    _, logged = next(printed.values(whole, only=("url", "headers", "json_data", "extra_json")))
+    values = printed.values(whole, only=("url", "headers", "json_data", "extra_json"))
+    logged: Any = next((value for _, value in values), None)
     if isinstance(at(logged, "json_data"), dict) and isinstance(at(logged, "extra_json"), dict):
         logged["json_data"] |= logged["extra_json"]  # the call's extra_body
     return read_exchange(logged)
