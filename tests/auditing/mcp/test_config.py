@@ -104,6 +104,17 @@ def test_a_bad_config_names_the_file_and_the_cause(text, message, tmp_path):
         tk.read_mcp_config(tmp_path / "mcp.json")
 
 
+def test_a_bad_argument_is_named():
+    with pytest.raises(ValueError, match="not a list"):
+        tk.read_mcp_config([GIT])
+    with pytest.raises(ValueError, match="each value as text"):
+        server({"command": "${PORT}"}, PORT=8080)
+
+
+def test_a_token_is_sent_only_if_the_config_names_its_variable():
+    assert server({"url": URL}, **{"None": SECRET}).values == ()
+
+
 def test_a_bad_go_ahead_starts_nothing():
     config = tk.read_mcp_config({"git": GIT})
     with pytest.raises(ValueError, match="No server is called 'gti'"):

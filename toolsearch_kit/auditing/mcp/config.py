@@ -111,12 +111,17 @@ def read_mcp_config(source: File | JSON, *, variables: Mapping[str, str] | None 
 
     `variables` gives values for `${NAME}` and `${input:NAME}`, ahead of the environment's.
     """
+    variables = variables or {}
+    if not (isinstance(variables, Mapping) and all(isinstance(each, str) for each in variables.values())):
+        raise ValueError('variables gives each value as text, as in {"PORT": "8080"}.')
     if isinstance(source, dict):
-        return _read(source, None, variables or {})
+        return _read(source, None, variables)
+    if not isinstance(source, str | os.PathLike):
+        raise ValueError(f"An MCP config is the path of a file or a dict, not a {type(source).__name__}.")
     path = Path(source).expanduser()
     document = read_settings(path)
     try:
-        return _read(document, path.absolute(), variables or {})  # a client knows a link by its own name
+        return _read(document, path.absolute(), variables)  # a client knows a link by its own name
     except RecursionError:
         raise ValueError(f"{path}: nested too deeply to be an MCP config.") from None
     except ValueError as error:

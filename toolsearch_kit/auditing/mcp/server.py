@@ -127,7 +127,7 @@ def _forwarded(entry: JSON, known: Mapping[str, str]) -> Iterator[tuple[str, tup
     """Codex names the variables to pass on. This gives each setting's variable and value."""
     sources = {name: name for name in _names(entry, "env_vars") or ()} | _settings(entry, "env_http_headers")
     yield from ((key, (source, known[source])) for key, source in sources.items() if source in known)
-    if (source := _text(entry.get("bearer_token_env_var"))) in known:
+    if (source := _text(entry.get("bearer_token_env_var") or "")) in known:
         yield "Authorization", (source, f"Bearer {known[source]}")
 
 
