@@ -64,7 +64,7 @@ def test_a_slider_that_the_browser_sends_back_leaves_the_value():
 
 def test_an_example_is_marked_while_it_is_in_the_box():
     box = controls.text("Query", "rain")
-    row = controls.examples(box, ["rain", "snow"])
+    row = controls.Examples(box, ["rain", "snow"])
     assert marked(row) == ["rain"]
     click(row, "snow")
     assert marked(row) == ["snow"]

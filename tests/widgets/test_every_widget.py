@@ -51,3 +51,20 @@ def test_examples_come_from_the_catalog_in_use(name, example):
     if name == "ExpansionStepper":
         control(panel, "Step").value = 6
     assert "fire_kiln" in shown(panel)
+
+
+def test_examples_without_spaces_keep_a_button_each():
+    wishes = ["天気予報を調べる" * 8, "配達の状況を見る" * 8]
+    tools = [{"name": f"tool_{n}", "description": wish} for n, wish in enumerate(wishes)]
+    stepper = tk.widgets.ExpansionStepper(tk.load_catalog(tools))
+    for wish in wishes:
+        click(stepper, wish)
+        assert control(stepper, "The user asks").value == wish
+
+
+def test_a_save_that_leaves_the_examples_alone_makes_no_new_buttons():
+    tk.save_mine(tk.load_catalog([{"name": "fire_kiln"}]))
+    search = tk.widgets.FirstSearch(mine=True)
+    button = control(search, "fire kiln")
+    tk.save_mine(tk.load_catalog([{"name": "fire_kiln", "description": "Heat the pots."}]))
+    assert control(search, "fire kiln") is button

@@ -80,7 +80,7 @@ class AgentSettings(Panel):
         inputs = [self.setting, self.model, self.builtins, self.platform, self.version, self.load, self.defer]
         super().__init__(
             TITLES[focus],
-            [self.picker, value, controls.examples(self.setting, VALUES), *rows[focus]],
+            [self.picker, value, controls.Examples(self.setting, VALUES), *rows[focus]],
             watch=[*inputs, *self.conditions.values(), self.form],
         )
 

@@ -74,21 +74,16 @@ class CatalogPicker(ipywidgets.HBox):
         """Whether `chosen` can be read."""
         return self.choice.value != MINE or bool(self.work.tools.catalog)
 
-    @property
-    def specimens(self) -> list[Tool]:
-        """Three tools from across the chosen catalog, to make examples of."""
-        tools = self.work.tools.catalog.tools
-        return list(tools[:: max(1, len(tools) // 3)][:3])
-
     def examples(
         self, box: ipywidgets.Text, for_sample: Iterable[str], example: Callable[[Tool], str] = in_words
-    ) -> ipywidgets.VBox:
-        """Buttons that fill `box`: those `for_sample`, or on another catalog an `example` of a few tools."""
-        buttons = ipywidgets.VBox()
+    ) -> controls.Examples:
+        """Buttons that fill `box`: those `for_sample`, or on another catalog an `example` of three tools."""
+        buttons = controls.Examples(box)
 
         def offer(change: Any = None) -> None:
-            texts = for_sample if self.value == SAMPLE else filter(None, map(example, self.specimens))
-            buttons.children = [controls.examples(box, texts)]
+            tools = self.work.tools.catalog.tools
+            spread = tools[:: max(1, len(tools) // 3)][:3]
+            buttons.offer(for_sample if self.value == SAMPLE else filter(None, map(example, spread)))
 
         self.observe(offer, "value")
         offer()

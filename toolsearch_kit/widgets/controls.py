@@ -56,35 +56,49 @@ def folded(title: str, *children: ipywidgets.Widget) -> ipywidgets.Accordion:
     return ipywidgets.Accordion([ipywidgets.VBox(children)], titles=[title])
 
 
-def examples(target: ipywidgets.Widget, values: Iterable[str] | Mapping[str, Any]) -> "Presets":
-    """Buttons that each put a value into `target`. A mapping gives each value a label."""
-    by_label = values if isinstance(values, Mapping) else {each: each for each in values}
-    presets = Presets("Try", by_label, lambda label: setattr(target, "value", by_label[label]))
-
-    def mark(change: Any = None) -> None:
-        presets.mark(lambda label: by_label[label] == target.value)
-
-    target.observe(mark, "value")
-    mark()
-    return presets
-
-
 class Presets(ipywidgets.HBox):
     """A row of buttons, one for each name. A click calls `choose` with that name."""
 
     def __init__(self, label: str, names: Iterable[str], choose: Callable[[str], None]) -> None:
-        self._buttons = [ipywidgets.Button(description=name, layout={"width": "auto"}) for name in names]
-        for button in self._buttons:
-            button.on_click(lambda clicked: choose(clicked.description))
-        super().__init__(labelled(label, *self._buttons).children)
+        super().__init__(labelled(label).children)
+        self._row, self._choose = self.children[-1], choose
+        self._make_buttons(names)
 
     def mark(self, in_use: Callable[[str], bool]) -> None:
         """Make the presets that are in use look like a chosen toggle."""
-        for button in self._buttons:
+        for button in self._row.children:
             if in_use(button.description):
                 button.add_class("tk-chosen")
             else:
                 button.remove_class("tk-chosen")
+
+    def _make_buttons(self, names: Iterable[str]) -> None:
+        layout = {"width": "auto", "max_width": "270px"}  # the browser ends a longer name with "…"
+        self._row.children = [ipywidgets.Button(description=name, layout=layout) for name in names]
+        for button in self._row.children:
+            button.on_click(lambda clicked: self._choose(clicked.description))
+
+
+class Examples(Presets):
+    """Buttons that each put a text into `box`. A mapping gives each text a label."""
+
+    def __init__(self, box: ipywidgets.Text, texts: Iterable[str] = ()) -> None:
+        self._box = box
+        self.texts: Mapping[str, str] = {}
+        super().__init__("Try", (), lambda label: setattr(box, "value", self.texts[label]))
+        box.observe(self._mark_typed, "value")
+        self.offer(texts)
+
+    def offer(self, texts: Iterable[str]) -> None:
+        labels = list(self.texts)
+        self.texts = texts if isinstance(texts, Mapping) else {each: each for each in texts}
+        if list(self.texts) != labels:  # ipywidgets never frees a button that is replaced
+            self._make_buttons(self.texts)
+        self.layout.display = None if self.texts else "none"
+        self._mark_typed()
+
+    def _mark_typed(self, change: Any = None) -> None:
+        self.mark(lambda label: self.texts[label] == self._box.value)
 
 
 def plain(options: Iterable[str]) -> list[tuple[str, str]]:

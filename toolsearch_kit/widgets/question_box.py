@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from textwrap import shorten
 
 import ipywidgets
 
@@ -11,7 +10,7 @@ from toolsearch_kit.offline.emulator.rehearsal import accepted_tools
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.search.text import spelled
 from toolsearch_kit.widgets import controls
-from toolsearch_kit.widgets.catalog_picker import SAMPLE, CatalogPicker
+from toolsearch_kit.widgets.catalog_picker import CatalogPicker
 from toolsearch_kit.widgets.panel import Panel
 
 
@@ -24,12 +23,12 @@ class QuestionBox(ipywidgets.VBox):
         self.picker = CatalogPicker(catalog, mine=False)
         self.variant = controls.toggles("Search by", {"BM25": "bm25", "Regex": "regex"}.items())
         self.question = controls.text("The user asks")
-        self._for_sample, self._restart = examples, restart
-        self._examples = ipywidgets.VBox()
+        self._examples = self.picker.examples(self.question, examples, _wish)
+        self._restart = restart
         self._tools: list[JSON] = []
         super().__init__([controls.row(self.picker, self.variant), self.question, self._examples])
-        self._offer_examples()
-        panel.on_change(self.picker, self._offer_examples)
+        self._change_catalog()
+        panel.on_change(self.picker, self._change_catalog)
         panel.on_change(self.variant, self._change_tools)
         panel.on_change(self.question, restart)
 
@@ -41,14 +40,10 @@ class QuestionBox(ipywidgets.VBox):
             self._tools = accepted_tools(chosen.catalog, chosen.keep_loaded, self.variant.value)
         return self._tools
 
-    def _offer_examples(self) -> None:
-        examples, specimens = self._for_sample, self.picker.specimens
-        if self.picker.value != SAMPLE:
-            examples = {shorten(wish, 32, placeholder="…"): wish for wish in map(_wish, specimens)}
-        self._examples.children = [controls.examples(self.question, examples)] if examples else []
-        large = specimens and len(self.picker.catalog) > controls.LIVE_INDEX_LIMIT
-        self.question.continuous_update = not large  # or else on Enter
-        self.question.value = next(iter(examples.values()), "Hello")
+    def _change_catalog(self) -> None:
+        is_large = len(self.picker.work.tools.catalog) > controls.LIVE_INDEX_LIMIT
+        self.question.continuous_update = not is_large  # or else on Enter
+        self.question.value = next(iter(self._examples.texts.values()), "Hello")
         self._change_tools()
 
     def _change_tools(self) -> None:

@@ -72,9 +72,9 @@ class RequestChecker(Panel):
         self.file.path.placeholder = "or type a path: JSON, curl, HAR, a cassette or a log"
         self._taken: tuple[Captured, ...] = ()  # what was last pasted or loaded, with its endpoints and betas
         self._checks: Checks | ValueError = check_captured(read_requests(first))
-        self._examples = set(examples.values())
+        self._examples = controls.Examples(self.body, examples)
         self.body.observe(lambda change: self.refresh(lambda: self._read(change.old, change.new)), "value")
-        super().__init__("Check a request", [controls.examples(self.body, examples), self.file, self.body])
+        super().__init__("Check a request", [self._examples, self.file, self.body])
 
     def draw(self) -> Checks:
         if isinstance(self._checks, ValueError):
@@ -86,7 +86,7 @@ class RequestChecker(Panel):
         start, end = controls.shared_ends(before, text)
         unchanged = start + end
         was_added = unchanged == len(before)
-        if text in self._examples or unchanged <= len(before) / 2:
+        if text in self._examples.texts.values() or unchanged <= len(before) / 2:
             self._taken = ()  # most of the text was replaced, so this is another request
         try:
             requests = read_requests(text)
