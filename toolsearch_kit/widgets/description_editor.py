@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from toolsearch_kit.base.files import json_bytes
 from toolsearch_kit.base.render.html import frame, note, plural, render
-from toolsearch_kit.course.workspace.rewording import change_list, effect, reworded, wording_of
+from toolsearch_kit.course.workspace.rewording import change_list, effect, searches_for, with_searches
 from toolsearch_kit.course.workspace.tool_set import ToolSet
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.findability.evaluation import evaluate
@@ -52,10 +52,8 @@ class DescriptionEditor(ToolEditor):
         self.prepare(catalog, mine=mine)
         self.searches = self.field(
             controls.text("Should find it", lines=3, placeholder="one search a line"),
-            lambda tools, at: "\n".join(wording_of(tools, at).searches),
-            lambda tools, at, text: reworded(
-                tools, {at: wording_of(tools, at)._replace(searches=_lines(text))}
-            ),
+            lambda tools, at: "\n".join(searches_for(tools, at)),
+            lambda tools, at, text: with_searches(tools, at, _lines(text)),
             lambda _: f"Edited the searches for {self.tool.name}",
         )
         self._measured: tuple[object, Rewrite] | None = None

@@ -9,7 +9,7 @@ from functools import partial
 from toolsearch_kit.base.text import decode
 from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.workspace.history import History, Version
-from toolsearch_kit.course.workspace.rewording import Wording, reworded
+from toolsearch_kit.course.workspace.rewording import with_searches
 from toolsearch_kit.course.workspace.store import versioned
 from toolsearch_kit.course.workspace.tool_set import ToolSet
 from toolsearch_kit.course.workspace.work import Work, open_logs
@@ -68,13 +68,18 @@ def _settled_decision(work: Work, data: bytes) -> Work:
 
 def _drafts(work: Work, data: bytes) -> Work:
     """Apply the drafts. Each is stored under its tool's repr, and a count that tells equal tools apart."""
-    drafts, seen, wordings = versioned(data)["value"], Counter[str](), {}
+    drafts, seen = versioned(data)["value"], Counter[str]()
+    edits, searches = {}, {}
     for at, tool in enumerate(work.tools.unedited):
         text = f"Tool(name={tool.name!r}, description={tool.description!r}, server={tool.server!r})"
         if draft := drafts.get(f"{text} {seen[text]}"):
-            wordings[at] = Wording(draft[0], draft[1], tuple(draft[2]))
+            edits[at] = replace(work.tools.catalog.tools[at], name=draft[0], description=draft[1])
+            searches[at] = tuple(draft[2])
         seen[text] += 1
-    return replace(work, tools=reworded(work.tools, wordings))
+    tools = work.tools.edited(edits)
+    for at, wanted in searches.items():
+        tools = with_searches(tools, at, wanted)
+    return replace(work, tools=tools)
 
 
 Reader = Callable[[Work, bytes], Work]

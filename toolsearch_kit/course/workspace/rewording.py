@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from toolsearch_kit.course.workspace.tool_set import ToolSet
 from toolsearch_kit.tools.findability.queries import Query
@@ -12,37 +10,23 @@ from toolsearch_kit.tools.findability.rewrite import Rewrite, try_rewrite
 from toolsearch_kit.tools.search.text import spelled
 
 
-class Wording(NamedTuple):
-    """A tool's name and description, and the searches that should find it."""
-
-    name: str
-    description: str
-    searches: tuple[str, ...]
-
-
-def wording_of(tools: ToolSet, at: int) -> Wording:
-    """The wording of the tool at this position. Without labelled queries, its search is its original name."""
-    tool = tools.catalog.tools[at]
-    searches = tuple(query.query for query in tools.queries if tool.name in query.expected)
-    return Wording(tool.name, tool.description, searches or (spelled(tools.original(at).name),))
+def searches_for(tools: ToolSet, at: int) -> tuple[str, ...]:
+    """The searches that should find the tool at this position: its labelled queries, or its original name."""
+    name = tools.catalog.tools[at].name
+    labelled = tuple(query.query for query in tools.queries if name in query.expected)
+    return labelled or (spelled(tools.original(at).name),)
 
 
-def reworded(tools: ToolSet, wordings: Mapping[int, Wording]) -> ToolSet:
-    """`tools` with these wordings at these positions."""
-    edited = tools.edited(
-        {
-            at: replace(tools.catalog.tools[at], name=wording.name, description=wording.description)
-            for at, wording in wordings.items()
-        }
-    )
-    labels = edited.labels
-    for at, (name, _, searches) in wordings.items():
-        if searches != (earlier := wording_of(tools, at).searches):
-            dropped = set(earlier) - set(searches)
-            labels = tuple(_unlabelled(query, name) if query.query in dropped else query for query in labels)
-            have = {query.query for query in labels if name in query.expected}
-            labels += tuple(Query(search, (name,)) for search in searches if search not in have)
-    return edited.labelled(query for query in labels if query.expected)
+def with_searches(tools: ToolSet, at: int, searches: tuple[str, ...]) -> ToolSet:
+    """`tools`, labelled so that these searches and no others should find the tool at this position."""
+    name, earlier = tools.catalog.tools[at].name, searches_for(tools, at)
+    if searches == earlier:
+        return tools
+    dropped = set(earlier) - set(searches)
+    labels = [_unlabelled(query, name) if query.query in dropped else query for query in tools.labels]
+    have = {query.query for query in labels if name in query.expected}
+    labels += [Query(search, (name,)) for search in searches if search not in have]
+    return tools.labelled(query for query in labels if query.expected)
 
 
 def effect(tools: ToolSet, at: int, searches: tuple[str, ...]) -> Rewrite:

@@ -103,15 +103,9 @@ class ToolSet:
         for at, tool in changes.items():
             if uses[tool.name] > 1 and tool.name not in (before[at].name, originals[at].name):
                 raise ValueError(f"The catalog already has a tool named {tool.name!r}. Choose another name.")
-        moved = {before[at].name: tool.name for at, tool in changes.items()}
-        stay = {name for name in self.shared_names if uses[name]}
-        labels = (
-            replace(
-                query,
-                expected=tuple(name if name in stay else moved.get(name, name) for name in query.expected),
-            )
-            for query in self.labels
-        )
+        stay = {name for name in self.shared_names if uses[name]}  # another tool still has the name
+        moved = {before[at].name: tool.name for at, tool in changes.items() if before[at].name not in stay}
+        labels = (query.relabelled(moved) for query in self.labels)
         edits = (
             (at, old) for at, old in sorted((dict(self.originals) | originals).items()) if old != tools[at]
         )
