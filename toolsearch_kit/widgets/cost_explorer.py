@@ -10,15 +10,7 @@ from markupsafe import Markup
 from toolsearch_kit.auditing.report.findings import Findings
 from toolsearch_kit.auditing.report.summary import reasons, verdict_sentence
 from toolsearch_kit.base.render.html import frame, plural, render
-from toolsearch_kit.course.workspace.team_audit import (
-    MEANINGS,
-    USES,
-    audit_of,
-    changed,
-    set_up,
-    use_changes,
-    use_of,
-)
+from toolsearch_kit.course.workspace.team_audit import MEANINGS, USES, audit_of, set_up, use_changes, use_of
 from toolsearch_kit.course.workspace.work import Work
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.sample import SAMPLE_KEEP_LOADED
@@ -166,7 +158,7 @@ class CostExplorer(WorkPanel):
         self._uses.mark(lambda name: name == use)
 
     def _with_tried(self, work: Work) -> Work:
-        return changed(work, {name: value for name, value in self._tried.items() if name != "tools"})
+        return work.changed({name: value for name, value in self._tried.items() if name != "tools"})
 
     def _try(self, name: str) -> None:
         self._tried[name] = self.settings[name].value

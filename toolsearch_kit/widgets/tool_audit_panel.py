@@ -17,15 +17,7 @@ from toolsearch_kit.base.render.html import note, plural
 from toolsearch_kit.course.workspace.history import History
 from toolsearch_kit.course.workspace.mine import own_history
 from toolsearch_kit.course.workspace.store import Store, own_store
-from toolsearch_kit.course.workspace.team_audit import (
-    OWN_USE,
-    USES,
-    audit_of,
-    changed,
-    set_up,
-    use_changes,
-    use_of,
-)
+from toolsearch_kit.course.workspace.team_audit import OWN_USE, USES, audit_of, set_up, use_changes, use_of
 from toolsearch_kit.course.workspace.tool_set import ToolSet
 from toolsearch_kit.course.workspace.work import Work
 from toolsearch_kit.tools.catalog.catalog import Catalog
@@ -99,7 +91,7 @@ class AuditPanel(WorkPanel):
             return f"Set “{control.description}” to {label}"
 
         def write(work: Work, value: Any) -> Work:
-            return changed(work, changes(value))
+            return work.changed(changes(value))
 
         return Field(self, self.picker.history, control, read=read, write=write, words=words)
 

@@ -1,9 +1,7 @@
 """From a team's Work to its audit. Every panel, page and thing to paste starts here."""
 
 from collections import deque
-from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any
 
 from toolsearch_kit.auditing.logs.usage import MECHANISMS
 from toolsearch_kit.auditing.report.audit import Audit
@@ -51,13 +49,6 @@ def audit_of(work: Work) -> Audit:
     )
     _latest.append((key, report := Audit(Scenario(evidence), choice=work.decision)))
     return report
-
-
-def changed(work: Work, changes: Mapping[str, Any]) -> Work:
-    """Set the mechanism, the model or fields of the traffic. A field that is given None is removed."""
-    own = {name: changes[name] for name in ("mechanism", "model") if name in changes}
-    traffic = {k: v for k, v in {**work.traffic, **changes}.items() if v is not None and k not in own}
-    return replace(work, traffic=traffic, **own)
 
 
 def use_changes(use: str) -> JSON:

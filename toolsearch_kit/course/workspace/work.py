@@ -49,6 +49,12 @@ class Work:
         others = None if names is None else [name for name in wanted if name not in listed]
         return replace(self, tools=tools, kept_from_logs=others)
 
+    def changed(self, changes: JSON) -> "Work":
+        """Set the mechanism, the model or fields of the traffic. A field that is given None is removed."""
+        own = {name: changes[name] for name in ("mechanism", "model") if name in changes}
+        traffic = {k: v for k, v in (self.traffic | changes).items() if v is not None and k not in own}
+        return replace(self, traffic=traffic, **own)
+
     def or_else(self, other: "Work") -> "Work":
         """Fill each empty field from `other`."""
         empty = vars(Work())
