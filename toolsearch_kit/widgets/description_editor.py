@@ -53,7 +53,7 @@ class DescriptionEditor(ToolEditor):
         self.searches = self.field(
             controls.text("Should find it", lines=3, placeholder="one search a line"),
             lambda tools, at: "\n".join(searches_for(tools, at)),
-            lambda tools, at, text: with_searches(tools, at, _lines(text)),
+            lambda tools, at, text: with_searches(tools, at, _lines(text), earlier=searches_for(tools, at)),
             lambda _: f"Edited the searches for {self.tool.name}",
         )
         self._measured: tuple[object, Rewrite] | None = None

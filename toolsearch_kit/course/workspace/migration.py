@@ -9,7 +9,7 @@ from functools import partial
 from toolsearch_kit.base.text import decode
 from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.workspace.history import History, Version
-from toolsearch_kit.course.workspace.rewording import with_searches
+from toolsearch_kit.course.workspace.rewording import searches_for, with_searches
 from toolsearch_kit.course.workspace.store import versioned
 from toolsearch_kit.course.workspace.tool_set import ToolSet
 from toolsearch_kit.course.workspace.work import Work, open_logs
@@ -78,7 +78,7 @@ def _drafts(work: Work, data: bytes) -> Work:
         seen[text] += 1
     tools = work.tools.edited(edits)
     for at, wanted in searches.items():
-        tools = with_searches(tools, at, wanted)
+        tools = with_searches(tools, at, wanted, earlier=searches_for(work.tools, at))
     return replace(work, tools=tools)
 
 

@@ -17,9 +17,9 @@ def searches_for(tools: ToolSet, at: int) -> tuple[str, ...]:
     return labelled or (spelled(tools.original(at).name),)
 
 
-def with_searches(tools: ToolSet, at: int, searches: tuple[str, ...]) -> ToolSet:
-    """`tools`, labelled so that these searches and no others should find the tool at this position."""
-    name, earlier = tools.catalog.tools[at].name, searches_for(tools, at)
+def with_searches(tools: ToolSet, at: int, searches: tuple[str, ...], *, earlier: tuple[str, ...]) -> ToolSet:
+    """Label the tool at this position with `searches`, in place of the `earlier` ones."""
+    name = tools.catalog.tools[at].name
     if searches == earlier:
         return tools
     dropped = set(earlier) - set(searches)
