@@ -11,13 +11,14 @@ from toolsearch_kit.base.files import File, output_path, write_json
 from toolsearch_kit.base.names import spellings
 from toolsearch_kit.base.render.html import View, plural
 from toolsearch_kit.base.tool import JSON, Copied, Tool
-from toolsearch_kit.tools.catalog.definition import read_saved_tool
-from toolsearch_kit.tools.catalog.readers import SAVED_VERSION, read_new_tool
+from toolsearch_kit.tools.catalog.definition import read_new_tool, read_saved_tool
 from toolsearch_kit.tools.repair.record import Repairs
 from toolsearch_kit.tools.repair.repair import repair
 from toolsearch_kit.tools.repair.slim import slim
 from toolsearch_kit.tools.search.index import SearchIndex
 from toolsearch_kit.tools.search.result import SearchResult
+
+SAVED_VERSION = 1
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,6 +12,7 @@ from toolsearch_kit.tools.catalog.shapes import EXPECTED, SCHEMA_AT, SCHEMA_KEYS
 
 REQUEST_KEYS = ("defer_loading", "cache_control")  # choices of one request, no part of a definition
 MCP_KEYS = {"title", "annotations", "icons", "execution", "outputSchema", "output_schema", "_meta", "meta"}
+NATIVE_KEYS = {"input_schema", "inputSchema"}
 NOT_OPTIONS = {"name", "description", "server", "input_schema", *REQUEST_KEYS, *MCP_KEYS}
 KNOWN_KEYS = {*NOT_OPTIONS, *SCHEMA_KEYS, "type", "strict"}
 NEVER_ARGUMENTS = {*KNOWN_KEYS, "input_examples", "eager_input_streaming"}
@@ -47,6 +48,19 @@ def read_tool(entry: Any, *, server: str = "") -> Tool:
         always_load=meta_value(entry, ALWAYS_LOAD) is True,
         search_hint=hint if isinstance(hint := meta_value(entry, SEARCH_HINT), str) else "",
     )
+
+
+def read_new_tool(entry: Any, *, server: str = "") -> Tool:
+    """Read one definition as `read_tool` does, but refuse it if its arguments would be lost."""
+    tool = read_tool(entry, server=server)
+    if isinstance(entry, dict):
+        entry = unwrapped(entry)
+        problem = unread_field(entry)
+        if not problem and schema_place(entry)[0] not in NATIVE_KEYS:  # the audit reports a native one
+            problem = (fault := unread_arguments(tool)) and f"tool {tool.name!r}: {fault}"
+        if problem:
+            raise ValueError(problem)
+    return tool
 
 
 def read_saved_tool(entry: Any) -> Tool:

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, ValuesView
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -26,11 +27,11 @@ OWN_OUTPUT = re.compile(
 LEFT_OUT = "Left out "
 
 
-class _Found(NamedTuple):
-    """A file beside or below a folder's own files of tools. It may be there for another program."""
+class _File(NamedTuple):
+    """A file to load. One beside or below a folder's own files of tools may be for another program."""
 
     path: Path
-    folder: Path
+    optional_in: Path | None = None  # that folder
 
 
 def load_catalog(source: Any, *more: Any) -> Catalog:
@@ -41,10 +42,9 @@ def load_catalog(source: Any, *more: Any) -> Catalog:
     a name, their folders' names are.
     """
     sources = [each for given in (source, *more) for each in _spread(given)]
-    files = (each.path if isinstance(each, _Found) else each for each in sources)
-    paths = {each.resolve() for each in files if isinstance(each, Path)}
+    paths = {each.path.resolve() for each in sources if isinstance(each, _File)}
     stems = Counter(path.stem for path in paths)
-    parts = [_load(each, stems) for each in sources]
+    parts = [_load_file(each, stems) if isinstance(each, _File) else _load_value(each) for each in sources]
     return parts[0] if len(parts) == 1 else Catalog().merge(*parts)
 
 
@@ -52,16 +52,14 @@ def read_catalog(data: bytes, *, name: str, server: str = "") -> Catalog:
     """The tools in the content of a file called `name`."""
     require_size(data, name=name, advice="Split it by server.")
     try:
-        document = _parse(decode(bytes(data)), name)
-        tools, notes, instructions = read_document(document, server=server or PurePath(name).stem)
-        if notes and not tools:
-            raise ValueError(f"it defines no tool. {notes[0]}")
+        catalog = read_document(_parse(decode(bytes(data)), name), server=server or PurePath(name).stem)
+        if catalog.notes and not catalog.tools:
+            raise ValueError(f"it defines no tool. {catalog.notes[0]}")
     except RecursionError:
         raise ValueError(f"{name}: {too_deep()}") from None
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
-    notes = tuple(f"{PurePath(name).name}: {note}" for note in notes)
-    return Catalog(tools, instructions=instructions, notes=notes)
+    return replace(catalog, notes=tuple(f"{PurePath(name).name}: {note}" for note in catalog.notes))
 
 
 def _spread(source: Any) -> list[Any]:
@@ -75,32 +73,34 @@ def _spread(source: Any) -> list[Any]:
     return [source]
 
 
-def _load(source: Any, stems: Counter[str]) -> Catalog:
-    """Load one source. `stems` counts the files of each name, to tell which names are shared."""
+def _load_file(file: _File, stems: Counter[str]) -> Catalog:
+    """`stems` counts the files of each name, to tell which names are shared."""
+    path, folder = file
+    server = path.resolve().parent.name if stems[path.stem] > 1 else ""
+    try:
+        return read_catalog(read_file(path), name=str(path), server=server)
+    except ValueError as error:
+        if folder is None:
+            raise
+        reason = str(error).replace(str(path), path.relative_to(folder).as_posix())
+        return Catalog(notes=(LEFT_OUT + reason,))
+
+
+def _load_value(source: Any) -> Catalog:
     if isinstance(source, Catalog):
         return source
-    if isinstance(source, _Found):
-        try:
-            return _load(source.path, stems)
-        except ValueError as error:
-            reason = str(error).replace(str(source.path), source.path.relative_to(source.folder).as_posix())
-            return Catalog(notes=(LEFT_OUT + reason,))
-    if isinstance(source, Path):
-        server = source.resolve().parent.name if stems[source.stem] > 1 else ""
-        return read_catalog(read_file(source), name=str(source), server=server)
     if hasattr(source, "start_and_list"):
         raise ValueError("This is an MCP config. If you trust its servers, pass config.start_and_list().")
     document = plain(source, from_object)
     require_shallow(document)
-    tools, notes, instructions = read_document(document)
-    return Catalog(tools, instructions=instructions, notes=notes)
+    return read_document(document)
 
 
 def _stands_alone(value: Any) -> bool:
     return isinstance(value, str | os.PathLike | Catalog)
 
 
-def _files(source: File) -> list[Path | _Found]:
+def _files(source: File) -> list[_File]:
     if isinstance(source, str) and re.match(r'\s*(\[\s*[{\]]|\{\s*")', source):
         raise ValueError("This is JSON text, not a path. Pass json.loads(text) instead.")
     if isinstance(source, str) and re.match(r"https?://", source):
@@ -109,13 +109,13 @@ def _files(source: File) -> list[Path | _Found]:
         raise ValueError("The path is empty. Give a file of tools, or a folder of them.")
     path = Path(source).expanduser()
     if not path.is_dir():
-        return [path]
+        return [_File(path)]
     files = sorted(file for file in files_under(path, SUFFIXES) if not _is_own_output(file))
     if not files:
         raise ValueError(f"{path}: this folder holds no .json, .jsonl or .yaml file of tools.")
     top = [file for file in files if file.parent == path]
     main = {file for file in top if not _is_yaml(file)} or set(top or files)
-    return [file if file in main else _Found(file, path) for file in files]
+    return [_File(file, None if file in main else path) for file in files]
 
 
 def _is_own_output(file: Path) -> bool:

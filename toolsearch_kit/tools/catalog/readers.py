@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from toolsearch_kit.base.render.html import plural
 from toolsearch_kit.base.render.words import once_each
 from toolsearch_kit.base.tool import JSON, Tool
+from toolsearch_kit.tools.catalog.catalog import SAVED_VERSION, Catalog
 from toolsearch_kit.tools.catalog.definition import (
     KNOWN_KEYS,
+    NATIVE_KEYS,
     NO_ARGUMENTS,
     REQUEST_KEYS,
+    read_new_tool,
     read_saved_tool,
-    read_tool,
     schema_place,
     sketch,
     unread_arguments,
@@ -22,47 +24,25 @@ from toolsearch_kit.tools.catalog.definition import (
 from toolsearch_kit.tools.catalog.shapes import EXPECTED, SCHEMA_KEYS, TOOLS_AT, at
 
 MAX_TOOLS = 50_000
-SAVED_VERSION = 1
 
 SERVER_NAME_KEYS = ("server", "server_name", "serverName", "server_label", "name")
 NO_CATALOG_KEYS = {"openapi", "swagger", "messages", "contents"}  # what looks like a tool in these is not
-NATIVE_KEYS = {"input_schema", "inputSchema"}
 CONFIG_KEYS = {"mcpServers", "servers", "mcp_servers", "context_servers", "mcp"}
 
 
-class Reading(NamedTuple):
-    """What a document holds: its tools, notes on what was set aside, and each server's instructions."""
-
-    tools: tuple[Tool, ...]
-    notes: tuple[str, ...]
-    instructions: dict[str, str]
-
-
-def read_document(document: Any, *, server: str = "") -> Reading:
+def read_document(document: Any, *, server: str = "") -> Catalog:
     """Every tool in `document`, which is plain JSON data. A ValueError names the place of a fault."""
     if isinstance(document, dict) and "toolsearch_kit_catalog" in document:
         return _read_saved(document)
     if isinstance(document, list) and any(map(_is_logged, document)):
         raise ValueError("this is a log, not a list of tools. Give it as your logs, or with --logs.")
-    found = _Search()
+    found = _Collector()
     found.visit(document, "", server)
-    return Reading(tuple(_with_empty_schemas(found)), tuple(_notes(document, found)), found.instructions)
+    notes = tuple(_notes(document, found))
+    return Catalog(_with_empty_schemas(found), instructions=found.instructions, notes=notes)
 
 
-def read_new_tool(entry: Any, *, server: str = "") -> Tool:
-    """Read one definition as `read_tool` does, but refuse it if its arguments would be lost."""
-    tool = read_tool(entry, server=server)
-    if isinstance(entry, dict):
-        entry = unwrapped(entry)
-        problem = unread_field(entry)
-        if not problem and schema_place(entry)[0] not in NATIVE_KEYS:  # the audit reports a native one
-            problem = (fault := unread_arguments(tool)) and f"tool {tool.name!r}: {fault}"
-        if problem:
-            raise ValueError(problem)
-    return tool
-
-
-class _Search:
+class _Collector:
     """Walks through a document, and collects its tools."""
 
     def __init__(self) -> None:
@@ -136,15 +116,14 @@ class _Search:
                 self.instructions[server] = text
 
 
-def _with_empty_schemas(found: _Search) -> Iterator[Tool]:
+def _with_empty_schemas(found: _Collector) -> tuple[Tool, ...]:
     """Give a tool with no schema an empty one, if the other tools' shapes allow leaving it out."""
     shapes = [schema_place(entry)[1] for entry in found.entries]
     may_be_left_out = any(shapes) and all(shape.optional for shape in shapes if shape)
-    for tool, shape in zip(found.tools, shapes, strict=True):
-        if may_be_left_out and not shape:
-            yield replace(tool, input_schema=NO_ARGUMENTS, options={})
-        else:
-            yield tool
+    return tuple(
+        replace(tool, input_schema=NO_ARGUMENTS, options={}) if may_be_left_out and not shape else tool
+        for tool, shape in zip(found.tools, shapes, strict=True)
+    )
 
 
 def _is_logged(line: Any) -> bool:
@@ -220,7 +199,7 @@ def _what_it_is(document: JSON) -> str:
     return f"found {sketch(document)}. {EXPECTED}"
 
 
-def _notes(document: Any, found: _Search) -> Iterator[str]:
+def _notes(document: Any, found: _Collector) -> Iterator[str]:
     if found.others:
         kinds = ", ".join(dict.fromkeys(found.others))
         entries = plural(len(found.others), "entry", "entries")
@@ -239,7 +218,7 @@ def _notes(document: Any, found: _Search) -> Iterator[str]:
         yield "The list ends with a nextCursor: the server may have more tools than these."
 
 
-def _read_saved(document: JSON) -> Reading:
+def _read_saved(document: JSON) -> Catalog:
     """Read a file that `Catalog.save` wrote. Every tool is kept, whatever its faults."""
     if (version := document["toolsearch_kit_catalog"]) != SAVED_VERSION:
         raise ValueError(
@@ -256,4 +235,5 @@ def _read_saved(document: JSON) -> Reading:
         if tool.input_schema is None
         for key in SCHEMA_KEYS.intersection(tool.options)
     )
-    return Reading(tools, tuple(notes), {server: str(text) for server, text in texts.items()})
+    instructions = {server: str(text) for server, text in texts.items()}
+    return Catalog(tools, instructions=instructions, notes=tuple(notes))

@@ -62,12 +62,11 @@ def sample_catalog(*, faulty: bool = False) -> Catalog:
 
 def _servers_in(folder: str) -> Catalog:
     """One server for each file. They are known to be UTF-8, so a lesson starts without loading chardet."""
-    catalog = Catalog()
+    servers = []
     for file in sorted((files("toolsearch_kit.data") / folder).iterdir(), key=lambda file: file.name):
         document = json.loads(file.read_text(encoding="utf-8"))
-        tools, notes, instructions = read_document(document, server=file.name.removesuffix(".json"))
-        catalog = catalog.merge(Catalog(tools, instructions=instructions, notes=notes))
-    return catalog
+        servers.append(read_document(document, server=file.name.removesuffix(".json")))
+    return Catalog().merge(*servers)
 
 
 def generated_catalog(size: int) -> Catalog:
