@@ -16,11 +16,12 @@ import numpy as np
 from rank_bm25 import BM25Okapi
 
 from toolsearch_kit.base.tool import Tool
-from toolsearch_kit.tools.search.result import Scores
+from toolsearch_kit.tools.search.result import Postings, Scores
 from toolsearch_kit.tools.search.text import terms
 
 NAME_WEIGHT = 3  # a word in the name counts as this many words elsewhere
 COMMON_TERMS = 400  # how many terms get a whole row of scores, which is quicker to add than a long list
+NOWHERE = Postings(np.array([], dtype=int), np.array([]))
 
 
 class Okapi(BM25Okapi):
@@ -49,7 +50,7 @@ class BM25Index:
         # 2. Count the terms, and work out what each one scores in each tool.
         self._postings = _postings(Okapi(documents)) if any(documents) else {}
         # Only for speed: keep the scores of the commonest terms as whole rows, with 0 for the other tools.
-        common = nlargest(COMMON_TERMS, self._postings, key=self.tool_count)
+        common = nlargest(COMMON_TERMS, self._postings, key=lambda term: len(self._postings[term].positions))
         self._rows = {term: np.bincount(*self._postings[term], self._size) for term in common}
 
     def scores(self, query: str) -> Scores:
@@ -67,23 +68,12 @@ class BM25Index:
                 np.add.at(totals, *self._postings[term])
         return totals
 
-    def shares(self, query_terms: Iterable[str], position: int) -> dict[str, float]:
-        """What each term adds to the score of the tool at `position`. Terms that it lacks are left out."""
-        shares = {}
-        for term in query_terms:
-            if term in self._postings:
-                positions, weights = self._postings[term]
-                at = positions.searchsorted(position)
-                if at < len(positions) and positions[at] == position:
-                    shares[term] = float(weights[at])
-        return shares
-
-    def tool_count(self, term: str) -> int:
-        """How many tools have this term. The fewer, the more it is worth."""
-        return len(self._postings[term][0]) if term in self._postings else 0
+    def postings(self, term: str) -> Postings:
+        """The tools that have this term. The fewer, the more it is worth."""
+        return self._postings.get(term, NOWHERE)
 
 
-def _postings(model: Okapi) -> dict[str, tuple[np.ndarray, Scores]]:
+def _postings(model: Okapi) -> dict[str, Postings]:
     """For each term, the positions of the tools that have it, and its score in each of them."""
     # Note which tools have each term, and how many times.
     holders, counts = defaultdict(list), defaultdict(list)
@@ -102,5 +92,5 @@ def _postings(model: Okapi) -> dict[str, tuple[np.ndarray, Scores]]:
         # Each repeat adds less than the one before, and the total never reaches k1 + 1.
         saturated = frequency * (model.k1 + 1) / (frequency + damping[positions])
         # A rare term is worth more than a common one.
-        postings[term] = positions, idf * saturated
+        postings[term] = Postings(positions, idf * saturated)
     return postings

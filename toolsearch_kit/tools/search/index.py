@@ -1,7 +1,7 @@
 """One search over a list of tools, by any method, with the API's limits."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_PATTERN_LENGTH, MAX_QUERY_LENGTH, MAX_RESULTS
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.search.bm25 import BM25Index
-from toolsearch_kit.tools.search.result import Hit, Match, SearchError, SearchResult
+from toolsearch_kit.tools.search.result import SearchError, SearchResult
 from toolsearch_kit.tools.search.text import terms
 
 if TYPE_CHECKING:
@@ -45,45 +45,21 @@ class SearchIndex:
         """The tools that `query` finds. As in the API, a bad query or limit is an error in the result."""
         if method not in METHODS:
             raise ValueError(f"method must be 'regex', 'bm25' or 'hybrid', not {method!r}.")
+        result = partial(SearchResult, query, method, limit, self._tools)
         if fault := _input_fault(query, method, limit):
-            return self._failed(query, method, limit, SearchError("invalid_tool_input", fault))
-        return self._scan(query, limit) if method == "regex" else self._rank(query, method, limit)
-
-    def _scan(self, pattern: str, limit: int) -> SearchResult:
-        scan = self.regex.scan(pattern)
-        if isinstance(scan, SearchError):
-            return self._failed(pattern, "regex", limit, scan)
-        scores, spans = scan
-
-        def hit(position: int) -> Hit:
-            tool = self._tools[position]
-            matches = tuple(Match(field, *spans[field.text]) for field in tool.fields if field.text in spans)
-            return Hit(tool.name, float(scores[position]), matches=matches)
-
-        return SearchResult(pattern, "regex", limit, None, self._tools, scores, hit)
-
-    def _rank(self, query: str, method: str, limit: int) -> SearchResult:
-        query_terms = dict.fromkeys(terms(query))
-        scores = self.bm25.get_scores(query_terms)
+            return result(np.zeros(len(self._tools)), SearchError("invalid_tool_input", fault))
+        if method == "regex":
+            found = self.regex.scan(query)
+            if isinstance(found, SearchError):
+                return result(np.zeros(len(self._tools)), found)
+            return result(self.regex.scores(found), _spans=found)
+        postings = {term: self.bm25.postings(term) for term in terms(query)}
+        scores = self.bm25.get_scores(postings)
         if method == "hybrid":
             from toolsearch_kit.tools.search.embeddings import fuse
 
             scores = fuse(scores, self.embeddings.scores(query))
-
-        def hit(position: int) -> Hit:
-            shares = self.bm25.shares(query_terms, position)
-            return Hit(self._tools[position].name, float(scores[position]), terms=shares)
-
-        def count_terms() -> dict[str, int]:
-            return {term: self.bm25.tool_count(term) for term in query_terms}
-
-        return SearchResult(query, method, limit, None, self._tools, scores, hit, count_terms)
-
-    def _failed(self, query: str, method: str, limit: int, error: SearchError) -> SearchResult:
-        tools = self._tools
-        return SearchResult(
-            query, method, limit, error, tools, np.zeros(len(tools)), lambda at: Hit(tools[at].name, 0)
-        )
+        return result(scores, _postings=postings)
 
 
 def _input_fault(query: object, method: str, limit: object) -> str | None:

@@ -4,25 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from toolsearch_kit.base.browser import IN_BROWSER, interrupt_after
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.tools.search.dialect import PLAIN_I, REPEATS, TooLargeError, parse, respell
-from toolsearch_kit.tools.search.result import Scores, SearchError
+from toolsearch_kit.tools.search.result import Scores, SearchError, Spans
 
 DEADLINE_SECONDS = 2.0  # the API has a deadline too, but does not say how long
-
-Spans = dict[str, tuple[int, int]]
-
-
-class Scan(NamedTuple):
-    """A score of 1 for each tool that matched, and the span of the first match in each text that did."""
-
-    scores: Scores
-    spans: Spans
 
 
 class RegexIndex:
@@ -36,24 +27,24 @@ class RegexIndex:
                 self._holders[field.text].append(position)
         self._texts = [(text, _folded(text)) for text in self._holders]
 
-    def scan(self, pattern: str) -> Scan | SearchError:
+    def scan(self, pattern: str) -> Spans | SearchError:
         """Where `pattern` matches, or why it could not be run."""
         try:
-            spans = self._spans(pattern)
+            tree = parse(pattern)
+            likely = {text for needle in needles(tree) for text, folded in self._texts if needle in folded}
+            return _match(pattern, tree, likely, DEADLINE_SECONDS)
         except (re.error, OverflowError, ValueError) as error:
             return SearchError("invalid_tool_input", f"Invalid regular expression pattern: {error}")
         except TooLargeError:
             return SearchError("execution_time_exceeded", "The pattern's repeats are too large to run")
         except (TimeoutError, MemoryError):
             return SearchError("execution_time_exceeded", "The pattern took too long, and was stopped")
+
+    def scores(self, spans: Spans) -> Scores:
+        """A score of 1 for each tool that has one of the texts that matched."""
         scores = np.zeros(self._size)
         scores[[position for text in spans for position in self._holders[text]]] = 1
-        return Scan(scores, spans)
-
-    def _spans(self, pattern: str) -> Spans:
-        tree = parse(pattern)
-        worth_trying = {text for needle in needles(tree) for text, folded in self._texts if needle in folded}
-        return _match(pattern, tree, worth_trying, DEADLINE_SECONDS)
+        return scores
 
 
 def matches(pattern: str, text: str, *, seconds: float) -> bool:

@@ -1,7 +1,7 @@
 """A search's result, which can explain why any tool was found, cut off or not matched."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from toolsearch_kit.base.tool import Copied, Field, Tool
 from toolsearch_kit.tools.search.text import is_unspaced
 
 Scores = NDArray[np.floating[Any]]
+Spans = dict[str, tuple[int, int]]  # where a pattern first matches, in each text that it matches
 
 UNCONFIRMED = (
     "A match on Japanese, Chinese, Korean or Thai text alone is unconfirmed for the API's BM25, which missed "
@@ -29,6 +30,13 @@ class SearchError:
 
     code: ErrorCode
     message: str
+
+
+class Postings(NamedTuple):
+    """The positions of the tools that have a term, in order, and what the term scores in each."""
+
+    positions: NDArray[np.intp]
+    scores: Scores
 
 
 class Match(NamedTuple):
@@ -73,11 +81,11 @@ class SearchResult(View):
     query: str
     method: str
     limit: int
-    error: SearchError | None
     _tools: Sequence[Tool]
     _scores: Scores
-    _hit: Callable[[int], Hit]
-    _count_terms: Callable[[], dict[str, int]] = dict
+    error: SearchError | None = None
+    _spans: Spans = field(default_factory=dict)
+    _postings: Mapping[str, Postings] = field(default_factory=dict)  # for each term of the query
 
     @property
     def names(self) -> list[str]:
@@ -113,7 +121,7 @@ class SearchResult(View):
     @property
     def terms(self) -> dict[str, int]:
         """Each term of a BM25 query, with the number of tools that have it."""
-        return self._count_terms()
+        return {term: len(postings.positions) for term, postings in self._postings.items()}
 
     def why(self, name: str | int) -> "Explanation":
         """Why a tool, given by name or by position, was returned or missed, and which came before it."""
@@ -122,6 +130,16 @@ class SearchResult(View):
         ahead = np.count_nonzero(scores > score) + np.count_nonzero(scores[:position] == score)
         rank = int(ahead) + 1 if score else None
         return Explanation(self, self._tools[position], self._hit(position), rank)
+
+    def _hit(self, position: int) -> Hit:
+        tool, spans = self._tools[position], self._spans
+        matches = tuple(Match(each, *spans[each.text]) for each in tool.fields if each.text in spans)
+        shares = {}
+        for term, (positions, scores) in self._postings.items():
+            at = positions.searchsorted(position)
+            if at < len(positions) and positions[at] == position:
+                shares[term] = float(scores[at])
+        return Hit(tool.name, float(self._scores[position]), matches, shares)
 
     def _position(self, name: object) -> int:
         names = [tool.name for tool in self._tools]
