@@ -133,7 +133,7 @@ class Catalog(View):
         input_schema: JSON | None = None,
     ) -> "Catalog":
         """A copy with one tool changed. Give the tool's name, or its position if the name is shared."""
-        position = self._positions(tool_name)[0]
+        position = self._position(tool_name)
         old = self.tools[position]
         changes: dict[str, Any] = {"name": name, "description": description, "input_schema": input_schema}
         given = {key: value for key, value in changes.items() if value is not None}
@@ -142,13 +142,12 @@ class Catalog(View):
             self._require_free([new.name])
         return self.with_tools((*self.tools[:position], new, *self.tools[position + 1 :]))
 
-    def _positions(self, which: str | int) -> list[int]:
+    def _position(self, which: str | int) -> int:
         if not isinstance(which, int):
-            name = self[which].name
-            return [position for position, tool in enumerate(self) if tool.name == name]
+            return self.names.index(self[which].name)
         if not 0 <= which < len(self):
             raise ValueError(f"The catalog has {plural(len(self), 'tool')}, and none at position {which}.")
-        return [which]
+        return which
 
     def _require_free(self, names: Iterable[str]) -> None:
         taken = set(self.names)
@@ -160,7 +159,7 @@ class Catalog(View):
     def remove(self, *names: str | int) -> "Catalog":
         """A copy without the tools that have these names, or that stand at these positions."""
         gone = self.known(name for name in names if not isinstance(name, int))
-        places = {self._positions(name)[0] for name in names if isinstance(name, int)}
+        places = {self._position(name) for name in names if isinstance(name, int)}
         return self.with_tools(
             tool for position, tool in enumerate(self) if tool.name not in gone and position not in places
         )

@@ -52,26 +52,21 @@ def explain_cache_miss(before: Any, after: Any) -> CacheMiss:
     old, new = read_context(before), read_context(after)
     if refusal := _refusal(old) or _refusal(new):
         return CacheMiss(*refusal, 0, 0, 0, new.model)
+    if unknown := {*old.breakpoints.values(), *new.breakpoints.values()} - set(LIFETIMES):
+        raise ValueError(f'A cache marker\'s ttl is "5m" or "1h", not {min(unknown)!r}.')
     cache = PromptCache()
-    stored = old.tokens - cache.bill(old, _breakpoints(old))["uncached"]
-    billed = cache.bill(new, _breakpoints(new))
+    stored = old.tokens - cache.bill(old, old.breakpoints)["uncached"]
+    billed = cache.bill(new, new.breakpoints)
     lost = min(stored, new.tokens - new.segments[-1].tokens) - billed["read"]
     if not stored:
         change = _never_cached(old)
     elif not lost:
         change = Change("", "")
     else:
-        change = first_change(old, new, within=max(_breakpoints(old)) + 1) or _out_of_reach(old, new)
-    after_markers = new.segments[max(_breakpoints(new), default=-1) + 1 :]
+        change = first_change(old, new, within=max(old.breakpoints) + 1) or _out_of_reach(old, new)
+    after_markers = new.segments[max(new.breakpoints, default=-1) + 1 :]
     unmarked = sum(segment.tokens for segment in after_markers if segment.kind == "expansion")
     return CacheMiss(*change, billed["read"], lost, _extra_cost(lost, billed, new), new.model, unmarked)
-
-
-def _breakpoints(context: Context) -> dict[int, str]:
-    marked = context.breakpoints
-    if unknown := set(marked.values()) - set(LIFETIMES):
-        raise ValueError(f'A cache marker\'s ttl is "5m" or "1h", not {min(unknown)!r}.')
-    return marked
 
 
 def _refusal(context: Context) -> Change | None:
@@ -82,7 +77,7 @@ def _refusal(context: Context) -> Change | None:
 
 
 def _never_cached(old: Context) -> Change:
-    if marked := _breakpoints(old):
+    if marked := old.breakpoints:
         size = sum(segment.tokens for segment in old.segments[: max(marked) + 1])
         return Change(
             old.segments[max(marked)].path,
@@ -97,9 +92,9 @@ def _never_cached(old: Context) -> Change:
 
 def _out_of_reach(old: Context, new: Context) -> Change:
     """Why a prefix that is still the same was not read."""
-    cached = max(_breakpoints(old))
+    cached = max(old.breakpoints)
     path = old.segments[cached].path
-    if max(_breakpoints(new), default=-1) < cached:
+    if max(new.breakpoints, default=-1) < cached:
         cause = "The prefix is the same, but the second request has no marker at or after its end."
         return Change(
             path, cause, "A request reads the cache only up to its own last marker. Keep the marker."
@@ -118,11 +113,8 @@ def _extra_cost(lost: int, billed: Counter[str], new: Context) -> float:
     They follow the tokens that were read, and the API bills the rest of a prompt in the order below.
     """
     prices, extra = new.model.prices, 0.0
-    for kind, price in (
-        ("1h", prices.cache_write_1h),
-        ("5m", prices.cache_write_5m),
-        ("uncached", prices.input),
-    ):
+    rates = {"1h": prices.cache_write_1h, "5m": prices.cache_write_5m, "uncached": prices.input}
+    for kind, price in rates.items():
         tokens = min(lost, billed[kind])
         extra += tokens * (price - prices.cache_read)
         lost -= tokens

@@ -60,11 +60,12 @@ def recommend_loaded(
     require_number("limit", limit, whole=True)
     estimate = estimate_cost(catalog, model=model, workload=workload)
     sizes, priced, shares = estimate.sizes, estimate.model, _shares(calls, catalog.spellings())
-    if not any(name in sizes.by_name for name in shares):
+    unknown = tuple(str(name) for name in shares if name not in catalog)
+    if len(unknown) == len(shares):
         raise ValueError(f"None of the called tools, such as {next(iter(shares))!r}, is in the catalog.")
 
     # While a tool is deferred, each conversation that calls it searches for it once.
-    needs = {name: need for name, need in workload.call_chances(shares).items() if name in sizes.by_name}
+    needs = {name: need for name, need in workload.call_chances(shares).items() if name in catalog}
     if workload.searches is None and not isinstance(workload.found, Sequence):
         workload = replace(workload, searches=sum(needs.values()))
     workload = replace(estimate, workload=workload).resolved
@@ -76,16 +77,14 @@ def recommend_loaded(
     per_search = (cost - bill(sizes, priced, unsearched, search=True).dollars) / searching.search_count
 
     # Loading a tool saves its searches, but makes every prompt larger.
-    def candidate(name: str, share: float) -> Candidate:
+    def candidate(name: str) -> Candidate:
         tokens, needed = sizes.by_name[name], needs[name]
         heavier = replace(sizes, kept_tokens=sizes.kept_tokens + tokens - sizes.name_tokens)
         carrying = bill(heavier, priced, searching, search=True).dollars - cost
-        return Candidate(name, share, round(tokens), needed, needed * per_search - carrying)
+        return Candidate(name, shares[name], round(tokens), needed, needed * per_search - carrying)
 
-    known = (candidate(name, share) for name, share in shares.items() if name in sizes.by_name)
-    ranked = sorted(known, key=lambda tool: -tool.saving)
+    ranked = sorted(map(candidate, needs), key=lambda tool: -tool.saving)
     kept = [tool for tool in ranked[:limit] if tool.saving > 0]
-    unknown = tuple(str(name) for name in shares if name not in sizes.by_name)
     runners_up = ranked[len(kept) : len(kept) + RUNNERS_UP]
     return Recommendation(tuple(kept), tuple(runners_up), unknown, workload)
 

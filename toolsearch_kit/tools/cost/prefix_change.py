@@ -84,20 +84,15 @@ def _in_setting(setting: Segment, old: Segment, new: Segment) -> Change:
     if setting.path == "images":
         fix = "Adding the first image, or removing the last, empties the messages' part of the cache."
         return Change("messages", "One request has images and the other has none.", fix)
-    lost = (
-        "the messages' part of the cache"
-        if setting.part == "messages"
-        else "all of the cache after the tools"
-    )
+    lost = "all of the cache after the tools"
+    if setting.part == "messages":
+        lost = "the messages' part of the cache"
     more = ", and on some models more" if setting.path in ("thinking", "output_config.effort") else ""
     fix = f"Keep it the same where you can: changing it empties {lost}{more}."
-    texts = (each.text if each.path == setting.path else "(the default)" for each in (old, new))
-    return Change(
-        setting.path,
-        f"{setting.path} changed.",
-        fix,
-        *(_excerpts(old, new) if old.path == new.path else texts),
-    )
+    was, now = (each.text if each.path == setting.path else "(the default)" for each in (old, new))
+    if old.path == new.path:
+        was, now = _excerpts(old, new)
+    return Change(setting.path, f"{setting.path} changed.", fix, was, now)
 
 
 def _excerpts(old: Segment, new: Segment) -> tuple[str, str]:

@@ -64,11 +64,8 @@ class Workload:
         if self.cache_ttl not in tuple(LIFETIME_MINUTES):
             raise ValueError(f'cache_ttl is "5m" or "1h", not {self.cache_ttl!r}.')
         self._check_searches()
-        for noun, count in (
-            ("tool calls", self.calls),
-            ("turns", self.turns),
-            ("searches", self.search_count),
-        ):
+        counts = {"tool calls": self.calls, "turns": self.turns, "searches": self.search_count}
+        for noun, count in counts.items():
             if count > MAX_CALLS:
                 raise ValueError(
                     f"A conversation can have up to {MAX_CALLS:,} {noun} here, not {count:,.0f}."

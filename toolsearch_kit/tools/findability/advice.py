@@ -165,9 +165,8 @@ def _outranked(catalog: Catalog) -> Iterator[Suggestion]:
         ahead = catalog.search(query).names
         if len(ahead) == DEFAULT_RESULTS and name not in ahead and content_words(query):  # else it is vague
             problem = f"A search for its own name, “{query}”, returns {listed(ahead, 2)} instead."
-            yield Suggestion(
-                "shadowed", (name,), problem, cause_of(query, catalog[name], "bm25").fix, weight=4
-            )
+            fix = cause_of(query, catalog[name], "bm25").fix
+            yield Suggestion("shadowed", (name,), problem, fix, weight=4)
 
 
 def _twins(catalog: Catalog) -> Iterator[Suggestion]:
@@ -177,13 +176,9 @@ def _twins(catalog: Catalog) -> Iterator[Suggestion]:
         groups[frozenset(terms(tool.description))][tool.name] = None
     for words, names in groups.items():
         if words and len(names) > 1:
-            yield Suggestion(
-                "shadowed",
-                tuple(names),
-                "Their descriptions use the same words, so they compete for the same searches.",
-                "Say in each when to use it and not the other, or keep only one.",
-                weight=4 - 1 / len(names),
-            )
+            problem = "Their descriptions use the same words, so they compete for the same searches."
+            fix = "Say in each when to use it and not the other, or keep only one."
+            yield Suggestion("shadowed", tuple(names), problem, fix, weight=4 - 1 / len(names))
 
 
 def _missing_namespaces(catalog: Catalog) -> Iterator[Suggestion]:
@@ -199,15 +194,11 @@ def _missing_namespaces(catalog: Catalog) -> Iterator[Suggestion]:
         if clashes:
             problem += f" Used more than once: {listed(clashes, 3)}."
             weight = 4.5
-        prefix = "_".join(service_name(server, tools, alone=alone).lower().split())
-        yield Suggestion(
-            "missing namespace",
-            tuple(tools.names),
-            problem,
-            f"Start each name with its service, so that one search finds the group: "
-            f"{prefix or 'service'}_{tools.names[0]}.",
-            weight=weight + len(tools) / (2 * len(catalog)),
-        )
+        weight += len(tools) / (2 * len(catalog))
+        prefix = "_".join(service_name(server, tools, alone=alone).lower().split()) or "service"
+        example = f"{prefix}_{tools.names[0]}"
+        fix = f"Start each name with its service, so that one search finds the group: {example}."
+        yield Suggestion("missing namespace", tuple(tools.names), problem, fix, weight)
 
 
 def _bare_arguments(catalog: Catalog) -> Iterator[Suggestion]:

@@ -155,26 +155,19 @@ def _outcome(catalog: Catalog, query: Query, search: str, ranking: Ranking | Non
     if ranking:
         listed = _names(ranking(query.query))
         names = listed[:k]
-        ranks = {tool: listed.index(tool) + 1 if tool in listed else None for tool in query.expected}
+        missed = (name for name in query.expected if name not in names)
+        ranks = {name: listed.index(name) + 1 if name in listed else None for name in missed}
     else:
         result = catalog.search(query.query, method=search, limit=k)
         names, error = result.names, result.error.message if result.error else ""
-        ranks = {tool: result.why(tool).rank for tool in query.expected if tool not in names}
+        ranks = {name: result.why(name).rank for name in query.expected if name not in names}
         unconfirmed = [name for name in result.unconfirmed if name in query.expected]
     others = tuple(name for name in names if name not in query.expected)
     rivals = [catalog[name] for name in names if name in catalog] if len(names) == k else []
-    misses = (
-        Miss(
-            query.query,
-            tool,
-            rank,
-            others,
-            cause_of(query.query, catalog[tool], search, rivals=rivals, error=error),
-            error,
-        )
-        for tool, rank in ranks.items()
-        if tool not in names
-    )
+    misses = []
+    for name, rank in ranks.items():
+        cause = cause_of(query.query, catalog[name], search, rivals=rivals, error=error)
+        misses.append(Miss(query.query, name, rank, others, cause, error))
     return Outcome(query, tuple(names), tuple(misses), tuple(unconfirmed))
 
 
