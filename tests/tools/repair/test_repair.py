@@ -201,3 +201,14 @@ def test_nullable_in_a_strict_tool_becomes_json_schema(given, expected):
     assert repaired["a"].input_schema["properties"] == {"nullable": expected}
     request = {"model": "claude-opus-5-6", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
     assert not tk.check_request(request | {"tools": repaired.to_tools()}).errors
+
+
+def test_a_second_repair_keeps_the_way_back():
+    once = repaired(tool("a.b", "files", properties={"$top": TEXT}))
+    assert once.repaired().repairs.original_call("a_b", {"top": "x"}) == ("files", "a.b", {"$top": "x"})
+
+
+def test_a_repair_remembers_that_the_tools_were_slimmed():
+    repairs = tk.load_catalog([tool("a", "mail"), tool("a", "wiki")]).slimmed().repaired().repairs
+    assert repairs.slimmed
+    assert [repairs.original_call(name, {}).server for name in ("a", "wiki_a")] == ["mail", "wiki"]

@@ -191,7 +191,7 @@ class Catalog(View):
 
     def repaired(self) -> "Catalog":
         """A copy that the API accepts. No tool is dropped, and `.repairs` lists each change."""
-        tools, repairs = repair(self.tools)
+        tools, repairs = repair(self.tools, self.repairs)
         return replace(self, tools=tools, repairs=repairs)
 
     def slimmed(self) -> "Catalog":

@@ -24,8 +24,8 @@ from toolsearch_kit.tools.repair.strict import fit_grammar
 MAX_KEY_LENGTH = 64
 
 
-def repair(tools: Sequence[Tool]) -> tuple[tuple[Tool, ...], Repairs]:
-    """The same tools in the same order, each acceptable to the API, and the record of what changed."""
+def repair(tools: Sequence[Tool], earlier: Repairs | None = None) -> tuple[tuple[Tool, ...], Repairs]:
+    """The tools in order, each acceptable to the API, and what changed. `earlier` renames still map back."""
     repaired, changes, origins = [], [], {}
     for tool, (name, name_fault) in zip(tools, _names(tools), strict=True):
         done = [(name_fault, f"Renamed {tool.name!r} to {name!r}.")] if name_fault else []
@@ -42,7 +42,8 @@ def repair(tools: Sequence[Tool]) -> tuple[tuple[Tool, ...], Repairs]:
         )
         changes += [Change(name, tool.server, fault, what) for fault, what in done]
         origins[name] = Origin(tool.server, tool.name, {new: old for old, new in keys.items()})
-    return tuple(repaired), Repairs(tuple(changes), origins)
+    earlier = earlier or Repairs((), {})
+    return tuple(repaired), Repairs(tuple(changes), origins | earlier.renames, earlier.slimmed)
 
 
 Done = list[tuple[str, str]]  # faults, each with its repair
