@@ -1,4 +1,7 @@
+import subprocess
+import sys
 import unicodedata
+from textwrap import dedent
 
 import pytest
 from hypothesis import given
@@ -64,3 +67,17 @@ def test_voicing_marks_are_not_accents():
 @given(st.text(), st.text())
 def test_texts_are_analysed_independently(one, other):
     assert terms(f"{one} {other}") == terms(one) + terms(other)
+
+
+def test_threads_share_no_stemmer():
+    """Without PyStemmer, which has no wheel for the newest Python, a stemmer holds the word that it is on."""
+    program = """
+        import sys
+        from concurrent.futures import ThreadPoolExecutor
+        sys.modules["Stemmer"] = None
+        sys.setswitchinterval(1e-6)
+        from toolsearch_kit.tools.search.text import terms
+        found = ThreadPoolExecutor(4).map(terms, [f"{number}walking" for number in range(5_000)])
+        assert list(found) == [[f"{number}walk"] for number in range(5_000)]
+    """
+    subprocess.run([sys.executable, "-c", dedent(program)], check=True, timeout=60)

@@ -29,8 +29,6 @@ HUMP = re.compile(r"(?<=[as0])(?=A)|(?<=A)(?=A(?:a|s[as]))")
 ACCENT = re.compile(r"[\u0300-\u036f]")
 SEPARATORS = re.compile(r"[_./-]+")
 
-_stemmer = snowballstemmer.stemmer("english")
-
 
 def terms(text: str) -> list[str]:
     """The terms of `text` in order: its words split, folded and stemmed, without the stop words."""
@@ -89,7 +87,8 @@ def _stems(word: str) -> tuple[str, ...]:
     """A camelCase word counts whole as well as in parts, so that GitHub and github find each other."""
     parts = _split_at_humps(word)
     folded = [part.casefold() for part in (parts if len(parts) == 1 else [word, *parts])]
-    return tuple(_stemmer.stemWord(part) for part in folded if part not in STOP_WORDS)
+    stemmer = snowballstemmer.stemmer("english")  # it has state, so threads must not share one
+    return tuple(stemmer.stemWord(part) for part in folded if part not in STOP_WORDS)
 
 
 def _pairs(run: str) -> list[str]:
