@@ -65,7 +65,7 @@ def test_length_limits(method, longest):
 @pytest.mark.parametrize(("query", "limit"), [(None, 5), ("a", 0), ("a", 10_001), ("a", "5"), ("a", 2.5)])
 def test_bad_input_is_an_error_in_the_result(query, limit):
     result = INDEX.search(query, limit=limit)
-    assert result.names == result.runners_up == []
+    assert result.names == result.runners_up == result.unconfirmed == []
     assert "invalid_tool_input" in result._repr_html_()
 
 

@@ -105,7 +105,7 @@ class SearchResult(View):
     @property
     def unconfirmed(self) -> list[str]:
         """The returned tools that BM25 found only by text such as Japanese."""
-        if self.method != "bm25" or self.query.isascii():
+        if self.error or self.method != "bm25" or self.query.isascii():
             return []
         return [hit.name for hit in self.hits if all(map(is_unspaced, hit.terms))]
 
