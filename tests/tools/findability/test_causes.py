@@ -132,3 +132,11 @@ def test_a_search_hint_survives_the_editor():
     editor = tk.widgets.DescriptionEditor(BOOKS)
     editor.purpose.value = "Bill a customer."
     assert editor.catalog.tools == (replace(BILL, description="Bill a customer."),)
+
+
+@pytest.mark.parametrize(("schema", "held", "left_out"), [(None, "a.b", "a_b"), ([], "a_b", "a.b")])
+def test_of_two_tools_with_one_full_name_the_one_that_claude_code_holds_is_found(schema, held, left_out):
+    catalog = tk.Catalog((Tool("a.b", "rain", schema), Tool("a_b", "rain")))
+    assert score(catalog, "rain", held, "claude-code").recall == 1
+    (miss,) = score(catalog, "rain", left_out, "claude-code").misses
+    assert (miss.cause.rule, miss.beaten_by) == ("left out", (held,))

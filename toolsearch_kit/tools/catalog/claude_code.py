@@ -36,6 +36,14 @@ class Change(NamedTuple):
     fix: str = ""
 
 
+class Admitted(NamedTuple):
+    """The `tools` that Claude can use, and the catalog's own tool behind each, both by full name."""
+
+    tools: dict[str, Tool]
+    sources: dict[str, Tool]
+    changes: tuple[Change, ...]
+
+
 def on_server(tool: Tool) -> Tool:
     """The tool as its MCP server lists it. A catalog that holds no schema stands for no arguments."""
     server, name = server_and_name(tool)
@@ -50,19 +58,18 @@ def has_entry(server: str) -> bool:
 
 def mcp_tools(catalog: Catalog) -> dict[str, Tool]:
     """The tools that Claude can use, by full name. Each has a server, and the name that it has there."""
-    return dict(_admitted(catalog)[0])
+    return dict(admitted(catalog).tools)
 
 
 def changes(catalog: Catalog) -> tuple[Change, ...]:
     """Each tool that Claude Code leaves out or changes. The user sees no error for any of them."""
-    return _admitted(catalog)[1]
+    return admitted(catalog).changes
 
 
-Admitted = tuple[dict[str, Tool], tuple[Change, ...]]
 _remembered: dict[int, Admitted] = {}
 
 
-def _admitted(catalog: Catalog) -> Admitted:
+def admitted(catalog: Catalog) -> Admitted:
     """Checking every schema is slow, and panels ask at each key press. So a catalog is checked once."""
     require_catalog(catalog, "This")
     if id(catalog) not in _remembered:
@@ -73,20 +80,21 @@ def _admitted(catalog: Catalog) -> Admitted:
 
 def _admit(catalog: Catalog) -> Admitted:
     tools: dict[str, Tool] = {}
-    found = []
+    sources, found = {}, []
     for given in catalog:
         tool, name = on_server(given), full_name(given)
         if fault := _fault(name, tool.input_schema, tools):
             found.append(Change(given, name, True, *fault))
             continue
         found += [Change(given, name, False, *change) for change in _changes(given, tool, name)]
+        sources[name] = given
         tools[name] = replace(
             tool,
             description=tool.description[:TEXT_LIMIT],
             search_hint=" ".join(tool.search_hint.split())[:TEXT_LIMIT],
             input_schema=_flat(tool.input_schema),
         )
-    return tools, tuple(found)
+    return Admitted(tools, sources, tuple(found))
 
 
 def _flat(schema: JSON) -> JSON:

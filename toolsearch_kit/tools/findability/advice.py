@@ -165,7 +165,7 @@ def _outranked(catalog: Catalog) -> Iterator[Suggestion]:
         ahead = catalog.search(query).names
         if len(ahead) == DEFAULT_RESULTS and name not in ahead and content_words(query):  # else it is vague
             problem = f"A search for its own name, “{query}”, returns {listed(ahead, 2)} instead."
-            fix = cause_of(query, catalog[name], "bm25").fix
+            fix = cause_of(query, catalog, name, "bm25").fix
             yield Suggestion("shadowed", (name,), problem, fix, weight=4)
 
 

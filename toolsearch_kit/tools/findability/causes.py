@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from toolsearch_kit.base.names import full_name
 from toolsearch_kit.base.render.words import quoted
 from toolsearch_kit.base.tool import SEARCH_HINT, Tool
 from toolsearch_kit.tools.catalog.catalog import Catalog
-from toolsearch_kit.tools.catalog.claude_code import changes, mcp_tools, on_server
+from toolsearch_kit.tools.catalog.claude_code import Admitted, admitted, on_server
 from toolsearch_kit.tools.search.bm25 import tool_terms
 from toolsearch_kit.tools.search.claude_code import has_word, score
 from toolsearch_kit.tools.search.text import terms
@@ -25,13 +26,18 @@ class Cause(NamedTuple):
     words: tuple[str, ...] = ()
 
 
-def cause_of(query: str, tool: Tool, search: str, *, rivals: Sequence[Tool] = (), error: str = "") -> Cause:
-    """Why `search` did not return `tool`. `rivals` filled its results, and are empty if there was room."""
+def cause_of(
+    query: str, catalog: Catalog, name: str, search: str, *, rivals: Sequence[Tool] = (), error: str = ""
+) -> Cause:
+    """Why `search` missed the tool `name`. `rivals` filled its results, and are empty if there was room."""
+    tool = catalog[name]
     if error:
         return Cause("failed search", f"The search failed. {error}.", "Correct the query.")
     if search == "regex":
         return _by_pattern(query, tool)
-    return _by_keywords(query, tool, rivals) if search == "claude-code" else _by_terms(query, tool)
+    if search == "claude-code":
+        return _by_keywords(query, tool, admitted(catalog), rivals)
+    return _by_terms(query, tool)
 
 
 def _by_pattern(pattern: str, tool: Tool) -> Cause:
@@ -58,14 +64,13 @@ def _by_terms(query: str, tool: Tool) -> Cause:
     return Cause("outranked", problem, "Shorten its definition: in a long one, each word counts for less.")
 
 
-def _by_keywords(query: str, given: Tool, rivals: Sequence[Tool]) -> Cause:
-    alone = Catalog((given,))
-    if not (held := mcp_tools(alone)):
-        change = changes(alone)[0]
+def _by_keywords(query: str, given: Tool, held: Admitted, rivals: Sequence[Tool]) -> Cause:
+    if held.sources.get(full_name(given)) is not given:
+        change = next(change for change in held.changes if change.tool is given)
         return Cause("left out", f"Claude Code leaves it out. {change.what}", change.fix)
     if query.strip().lower().startswith(("select:", "mcp__")):
         return Cause("other name", "The query asks for other tools by name.", "Correct the query.")
-    (tool,), typed = held.values(), query.lower().split()
+    tool, typed = held.tools[full_name(given)], query.lower().split()
     bare = [word.removeprefix("+") or word for word in typed]
     keywords = [word for word in dict.fromkeys(bare) if terms(word) or f"+{word}" in typed] or bare
     lacking = tuple(word for word in keywords if not score([word], tool))

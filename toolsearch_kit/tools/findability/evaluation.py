@@ -6,10 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from toolsearch_kit.api.limits import DEFAULT_RESULTS, MAX_RESULTS
-from toolsearch_kit.base.names import full_name
 from toolsearch_kit.base.render.html import View, plural
 from toolsearch_kit.tools.catalog.catalog import Catalog
-from toolsearch_kit.tools.catalog.claude_code import mcp_tools
+from toolsearch_kit.tools.catalog.claude_code import admitted, mcp_tools
 from toolsearch_kit.tools.findability.causes import Cause, cause_of
 from toolsearch_kit.tools.findability.queries import Query, as_queries
 from toolsearch_kit.tools.search.claude_code import tool_search
@@ -111,8 +110,8 @@ def evaluate(
     if callable(search):
         return scored(catalog, checked, "your search", search, k)
     if search == "claude-code":
-        ranking, names = claude_code_ranking(catalog), {full_name(tool): tool.name for tool in catalog}
-        return scored(catalog, checked, search, lambda query: map(names.__getitem__, ranking(query)), k)
+        ranking, sources = claude_code_ranking(catalog), admitted(catalog).sources
+        return scored(catalog, checked, search, lambda query: [sources[n].name for n in ranking(query)], k)
     if search not in METHODS:
         raise ValueError(f"search is 'bm25', 'regex', 'hybrid', 'claude-code' or a function, not {search!r}.")
     return scored(catalog, checked, search, None, k)
@@ -166,7 +165,7 @@ def _outcome(catalog: Catalog, query: Query, search: str, ranking: Ranking | Non
     rivals = [catalog[name] for name in names if name in catalog] if len(names) == k else []
     misses = []
     for name, rank in ranks.items():
-        cause = cause_of(query.query, catalog[name], search, rivals=rivals, error=error)
+        cause = cause_of(query.query, catalog, name, search, rivals=rivals, error=error)
         misses.append(Miss(query.query, name, rank, others, cause, error))
     return Outcome(query, tuple(names), tuple(misses), tuple(unconfirmed))
 

@@ -66,7 +66,7 @@ def try_rewrite(
             ranks = catalog.search(text).why(tool).rank, after.why(name).rank
             note = UNCONFIRMED if name in after.unconfirmed else ""
             if name not in after.names:
-                cause = cause_of(text, edited[name], "bm25")
+                cause = cause_of(text, edited, name, "bm25")
                 note = f"{cause.problem} {cause.fix}"
             own.append(Move(text, name, *ranks, note))
             continue
