@@ -12,21 +12,19 @@ auto_on_a_large_window = Prediction(
     "With `auto`, an agent defers 40,000 tokens of tools. Its window grows from 200K to 1M. What happens?",
     {
         "It defers them as before": "`auto` waits for a share of the window, and the window has grown.",
-        "It loads them all, and says nothing": "The threshold is 10% of the window, so it rose from 20,000 "
+        "✓ It loads them all, and says nothing": "The threshold is 10% of the window, so it rose from 20,000 "
         "tokens to 100,000. Every request still succeeds.",
         "Its requests fail until you change the value": "Nothing fails, which is why this is easy to miss.",
     },
-    answer="It loads them all, and says nothing",
 )
 
 true_against_disabled_betas = Prediction(
     "You set the value to `true`. Your CI sets `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1`. Is search on?",
     {
-        "No, it stays off": "That variable overrides every value. Only managed settings undo it.",
+        "✓ No, it stays off": "That variable overrides every value. Only managed settings undo it.",
         "Yes, the specific setting wins": "The other variable has priority, even over `true`.",
         "Only above 10% of the window": "The threshold belongs to `auto`, which is overridden too.",
     },
-    answer="No, it stays off",
 )
 
 one_turn_agent = Prediction(
@@ -36,10 +34,9 @@ one_turn_agent = Prediction(
         "`ToolSearch` runs on your machine, so its result needs another request.",
         "Call the tool, since it can see the name": "It sees no arguments, so it is told to load the tool "
         "first. A call without that would be a guess.",
-        "Find the tool, and then stop": "`ToolSearch` is a tool call too, and takes the only turn. The run "
+        "✓ Find the tool, and then stop": "`ToolSearch` is a tool call too, and takes the only turn. The run "
         "ends with `error_max_turns`.",
     },
-    answer="Find the tool, and then stop",
 )
 
 UNSET = "Unset, which is `None`, means on, however few the tools."

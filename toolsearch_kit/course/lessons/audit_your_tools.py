@@ -15,9 +15,8 @@ folklore_or_fault = Prediction(
         "A tool name of 100 characters": "Older docs say 64, but the API takes 128.",
         "An `anyOf` inside one of the arguments": "A union is refused only at the top level of the schema.",
         "A schema with no `required` list": "`required` is optional. Without it, so is every argument.",
-        "An argument named `ids[]`": "An argument's name takes only letters, digits, `_`, `.` and `-`.",
+        "✓ An argument named `ids[]`": "An argument's name takes only letters, digits, `_`, `.` and `-`.",
     },
-    answer="An argument named `ids[]`",
 )
 
 

@@ -16,27 +16,24 @@ rare_or_common_term = Prediction(
     {
         "A list tool: that word comes first": "The order of the words does not matter.",
         "It is a tie: one word each": "Each has one of the words, but some words score more than others.",
-        "The blame tool": "A word that few tools have says more about which one you mean.",
+        "✓ The blame tool": "A word that few tools have says more about which one you mean.",
     },
-    answer="The blame tool",
 )
 name_as_query = Prediction(
     "The query is `create jira issue`. Where does our BM25 rank the tool named `jira_create_issue`?",
     {
         "First, with a large lead": "An exact name gets no extra points. Other tools have those words too.",
-        "Behind other Jira tools": "They have similar words in much less text. Run the next cell to see.",
+        "✓ Behind other Jira tools": "They have similar words in much less text. Run the next cell to see.",
         "Nowhere: the word order differs": "BM25 ignores word order, so the tool does match.",
     },
-    answer="Behind other Jira tools",
 )
 bm25_and_meaning = Prediction(
     "BM25 takes natural language. What does `do I need an umbrella` find?",
     {
-        "Nothing": "No tool has the word “umbrella”, and BM25 does not know what it means.",
+        "✓ Nothing": "No tool has the word “umbrella”, and BM25 does not know what it means.",
         "The weather tool": "You know that umbrellas are related to weather. BM25 only counts shared words.",
         "Five tools with low scores": "A tool that shares no term is never returned.",
     },
-    answer="Nothing",
 )
 
 

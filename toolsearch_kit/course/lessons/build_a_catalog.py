@@ -20,9 +20,8 @@ what_a_request_carries = Prediction(
     {
         "Three": "That is how many Claude reads at first. But the server has to search something.",
         "Three, and the names of the rest": "The server searches descriptions and arguments too.",
-        "All of them": "The server searches what you send, so every request contains them all.",
+        "✓ All of them": "The server searches what you send, so every request contains them all.",
     },
-    answer="All of them",
 )
 
 

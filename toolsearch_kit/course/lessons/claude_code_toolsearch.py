@@ -13,10 +13,9 @@ toolsearch_first_sight = Prediction(
     "A Claude Code session starts with over a hundred MCP tools. What does Claude see of them?",
     {
         "Nothing, until it searches": "That is true on the Messages API. Claude Code shows a little more.",
-        "Their names": "It sees every name, and each server's instructions, but no description or schema.",
+        "✓ Their names": "It sees every name, and each server's instructions, but no description or schema.",
         "Their names and descriptions": "A description arrives with the schema, when the tool is loaded.",
     },
-    answer="Their names",
 )
 
 toolsearch_no_match = Prediction(
@@ -24,19 +23,17 @@ toolsearch_no_match = Prediction(
     {
         "The name is misspelled": "It may be, but a correct name gets this too if its server is disabled.",
         "The Jira server is not connected": "That is possible, but a typo gets this reply too.",
-        "The reply cannot tell you": "A typo and a disabled server get exactly the same reply.",
+        "✓ The reply cannot tell you": "A typo and a disabled server get exactly the same reply.",
     },
-    answer="The reply cannot tell you",
 )
 
 toolsearch_after_disconnect = Prediction(
     "Claude has loaded and used a Slack tool. Then you disable its server. What happens to the tool?",
     {
-        "It is withdrawn": "Loading fetches a schema. The tool itself still lives on its server.",
+        "✓ It is withdrawn": "Loading fetches a schema. The tool itself still lives on its server.",
         "It still works, as it is loaded": "Only the schema was loaded. Every call goes to the server.",
         "One more search brings it back": "There is no match until the server is connected again.",
     },
-    answer="It is withdrawn",
 )
 
 POST = "mcp__slack__slack_post_message"

@@ -22,12 +22,11 @@ input_billed_for_a_search = Prediction(
         "The context above, plus the definitions found": (
             "Those are billed, and there is more: to read them, Claude reads the whole prompt again."
         ),
-        "That context twice, plus the definitions found": (
+        "✓ That context twice, plus the definitions found": (
             "Claude reads it once to write the search, and again to use the result."
         ),
         "Every definition, since all of them are sent": "All are sent, but only those in context are billed.",
     },
-    answer="That context twice, plus the definitions found",
 )
 
 what_empties_the_cache = Prediction(
@@ -36,7 +35,7 @@ what_empties_the_cache = Prediction(
         "Claude finds a deferred tool by searching": (
             "Its definition joins the end of the conversation, so nothing before it changes."
         ),
-        "You append one loaded tool to the list": (
+        "✓ You append one loaded tool to the list": (
             "Even the last tool comes before every message, so the prefix has changed."
         ),
         "You append one deferred tool to the list": (
@@ -44,7 +43,6 @@ what_empties_the_cache = Prediction(
         ),
         "Any of the three": "Only one of them changes what is at the start of the context.",
     },
-    answer="You append one loaded tool to the list",
 )
 
 fewer_tokens_smaller_bill = Prediction(
@@ -56,12 +54,11 @@ fewer_tokens_smaller_bill = Prediction(
         "It falls, but by much less": (
             "That is true for many larger catalogs. Here too little is saved to pay for the searches."
         ),
-        "It rises": (
+        "✓ It rises": (
             "The removed tokens were cheap reads. Each search brings some back, and you pay for those twice: "
             "as plain input, then as a cache write."
         ),
     },
-    answer="It rises",
 )
 
 

@@ -19,24 +19,22 @@ from toolsearch_kit.tools.catalog.sample import sample_catalog
 a_note_beside_references = Prediction(
     "Your `tool_result` holds two references and a text block, “Prefer the first”. What happens?",
     {
-        "The request is refused": "A result that holds references can hold nothing else, "
+        "✓ The request is refused": "A result that holds references can hold nothing else, "
         "though the SDK's types allow it.",
         "Claude gets the tools and the note": "The SDK's types allow it, but the API answers with a 400.",
         "Claude gets the tools, and the note is dropped": "Nothing is dropped. The whole "
         "request fails with a 400.",
     },
-    answer="The request is refused",
 )
 
 a_server_defers_itself = Prediction(
     "You write an MCP server and put `defer_loading: true` on each of its tools. Are they deferred?",
     {
         "Yes, in every client": "MCP has no such field, so a client has no reason to look for it.",
-        "No": "`defer_loading` belongs to the Messages API, so the code that writes the request decides.",
+        "✓ No": "`defer_loading` belongs to the Messages API, so the code that writes the request decides.",
         "Only through the MCP connector": "The connector reads the flag from your "
         "request, not from the server.",
     },
-    answer="No",
 )
 
 FIND_TOOLS = {

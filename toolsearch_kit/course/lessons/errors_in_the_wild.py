@@ -19,10 +19,9 @@ final_step_without_tools = Prediction(
     {
         "Claude answers from what it knows": "It would, if no search had ever found a tool in this "
         "conversation.",
-        "A 400": "The old search result still names a tool, and now nothing defines it.",
+        "✓ A 400": "The old search result still names a tool, and now nothing defines it.",
         "Claude calls the tool that it found": "The API remembers no definitions between these requests.",
     },
-    answer="A 400",
 )
 
 schema_myths = Prediction(
@@ -31,19 +30,18 @@ schema_myths = Prediction(
         "Three": "Forum posts blame all three, but each is allowed. The real faults only look similar.",
         "One: the name": "Older docs say 64 characters, but the direct API takes 128.",
         "One: the `anyOf`": "Only a union at the root of the schema is refused.",
-        "None": "All three are allowed, although people often blame them.",
+        "✓ None": "All three are allowed, although people often blame them.",
     },
-    answer="None",
 )
 
 gateway_drops_the_flag = Prediction(
     "A gateway between you and the API drops `defer_loading` from every tool. What do you get?",
     {
-        "A 200, and a larger bill": "Without the flag, it is a valid request in which every tool is loaded.",
+        "✓ A 200, and a larger bill": "Without the flag, it is a valid request in which every tool "
+        "is loaded.",
         "A 400 about the search tool": "A search tool with nothing deferred is useless, but not an error.",
         "A search that ends in `unavailable`": "Nothing fails. That is what makes this one hard to notice.",
     },
-    answer="A 200, and a larger bill",
 )
 
 TOOLS = [wire.BM25, wire.tool("clock"), wire.deferred("rain"), wire.deferred("snow")]

@@ -17,12 +17,11 @@ stuffing_a_description = Prediction(
     {
         "It is found more often, at no cost to the other tools": "Only five tools come back. "
         "Each place that it takes, another tool loses.",
-        "It also appears where it does not belong": "Each word matches the searches that use it, "
+        "✓ It also appears where it does not belong": "Each word matches the searches that use it, "
         "and only five tools come back. Click `Every keyword` in the editor to count them.",
         "The search notices, and ranks it last": "BM25 cannot detect cheating. "
         "In a long text each word counts for less, but it still counts.",
     },
-    answer="It also appears where it does not belong",
 )
 
 what_claude_knows_of_deferred_tools = Prediction(
@@ -30,9 +29,8 @@ what_claude_knows_of_deferred_tools = Prediction(
     {
         "Their names": "Claude Code does list their names. The Messages API does not.",
         "A summary that the API writes": "The API writes none. If you want one, you write it.",
-        "Nothing": "It sees a search tool, and has to guess whether it would find anything useful.",
+        "✓ Nothing": "It sees a search tool, and has to guess whether it would find anything useful.",
     },
-    answer="Nothing",
 )
 
 RANKINGS = {"rain": ["forecast", "route"], "late": ["shifts", "route", "track", "refund"], "cake": []}

@@ -22,9 +22,8 @@ five_hundred_tools = Prediction(
         "Search, by far": "The docs suggest that. But Sonnet finished 99 with everything loaded, "
         "and 92 with search.",
         "Search, by a little": "Sonnet finished 99 with everything loaded, and only 92 with search.",
-        "Everything loaded": "Sonnet finished 99 with all 500 tools in its context, and 92 with search.",
+        "✓ Everything loaded": "Sonnet finished 99 with all 500 tools in its context, and 92 with search.",
     },
-    answer="Everything loaded",
 )
 
 time_of_a_search = Prediction(
@@ -34,9 +33,8 @@ time_of_a_search = Prediction(
         "About half as long": "It took 10.6 seconds. A long prompt costs little time: "
         "473 more loaded tools added only 0.7 seconds.",
         "About as long": "It took 10.6 seconds. Claude must write each search, and then read its result.",
-        "About twice as long": "It took 10.6 seconds, although it had far less to read.",
+        "✓ About twice as long": "It took 10.6 seconds, although it had far less to read.",
     },
-    answer="About twice as long",
 )
 
 three_tasks_of_twenty = Prediction(
@@ -45,10 +43,9 @@ three_tasks_of_twenty = Prediction(
     {
         "Yes: 95% against 80%": "Only three tasks differ. If the two ways were equally good, all three "
         "would go to the same side one time in four.",
-        "No: this could be luck": "Three tasks differ, and three coins land on the same side one time "
+        "✓ No: this could be luck": "Three tasks differ, and three coins land on the same side one time "
         "in four.",
     },
-    answer="No: this could be luck",
 )
 
 WANTED = Call("get_weather_data", {"location": "Leeds"})

@@ -16,28 +16,25 @@ sentence_as_pattern = Prediction(
     "The catalog has a weather tool. What does the pattern `what is the weather in Kyoto` find?",
     {
         "The weather tool": "It has only one of those words. The whole pattern must match, in that order.",
-        "Nothing": "No definition contains exactly that text, so the result is empty.",
+        "✓ Nothing": "No definition contains exactly that text, so the result is empty.",
         "An error: it is not a pattern": "Plain text is a valid pattern, which matches that same text.",
     },
-    answer="Nothing",
 )
 a_short_pattern = Prediction(
     "A rider asks whether it will rain. What does the pattern `rain` find among the company's tools?",
     {
         "The weather tool": "Its author wrote “precipitation”, and a pattern knows no synonyms.",
         "Nothing at all": "No tool has that word. But one tool has those four letters.",
-        "A database tool": "The letters are part of a longer word. Run the next cell to see it.",
+        "✓ A database tool": "The letters are part of a longer word. Run the next cell to see it.",
     },
-    answer="A database tool",
 )
 which_five_return = Prediction(
     "The pattern `pull request` matches more than five tools. Which does Claude get?",
     {
-        "The five listed first": "A pattern matches or it does not, so there is nothing to rank by.",
+        "✓ The five listed first": "A pattern matches or it does not, so there is nothing to rank by.",
         "The five that match it best": "That would need a score, and a pattern only says yes or no.",
         "All of them": "A search returns five, unless Claude asks for more.",
     },
-    answer="The five listed first",
 )
 
 PUMP: JSON = {

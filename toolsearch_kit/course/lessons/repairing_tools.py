@@ -14,11 +14,10 @@ one_bad_tool = Prediction(
     {
         "A reply, with that one tool left out": "The API never leaves a tool out. It checks every definition "
         "before Claude reads a word.",
-        "An error, and no reply": "Every definition is checked first, and one fault fails the request.",
+        "✓ An error, and no reply": "Every definition is checked first, and one fault fails the request.",
         "A reply, until Claude tries to call that tool": "The check comes before Claude reads anything, "
         "so it does not matter whether the tool is needed.",
     },
-    answer="An error, and no reply",
 )
 
 # A server's names that the API accepts, then its other names, and what those need.

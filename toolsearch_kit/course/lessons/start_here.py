@@ -14,10 +14,9 @@ who_writes_the_query = Prediction(
     "A user asks “What is the weather in San Francisco?” Who writes the search query?",
     {
         "The user: their message is the query": "The user never sees the search, and cannot change it.",
-        "Claude": "Claude reads the message, decides that it needs a tool, and writes its own query.",
+        "✓ Claude": "Claude reads the message, decides that it needs a tool, and writes its own query.",
         "My code, before it sends the request": "Your code only offers the search tool. It does not use it.",
     },
-    answer="Claude",
 )
 
 

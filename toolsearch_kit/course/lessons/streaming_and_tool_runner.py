@@ -18,11 +18,10 @@ how_a_search_streams = Prediction(
     {
         "Both in pieces, like the text around them": "The query comes in pieces, because Claude writes it. "
         "The server writes the result, all at once.",
-        "The query in pieces, the result whole": "Claude writes the query token by token. "
+        "✓ The query in pieces, the result whole": "Claude writes the query token by token. "
         "The server writes the result, all at once.",
         "Both whole, in a second stream": "One stream covers the search, its result and the call after it.",
     },
-    answer="The query in pieces, the result whole",
 )
 
 

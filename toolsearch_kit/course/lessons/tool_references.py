@@ -23,22 +23,20 @@ where_definitions_go = Prediction(
         "and the prompt cache would be lost. Watch step 6.",
         "Nowhere, until my code sends it in a second request": "Claude calls the tool in the same response, "
         "before your code can act. Watch step 6.",
-        "In the conversation, after the search": "Everything before it stays the same. Watch step 6.",
+        "✓ In the conversation, after the search": "Everything before it stays the same. Watch step 6.",
     },
-    answer="In the conversation, after the search",
 )
 
 tools_in_the_next_request = Prediction(
     "To save bytes, your next request holds only the loaded tools and the found ones. What happens?",
     {
-        "It works, but later searches miss": "You get no error. The server searches only this request, "
+        "✓ It works, but later searches miss": "You get no error. The server searches only this request, "
         "so the tools that you left out can never be found.",
         "The API refuses it with a 400": "Only if you leave out a tool that the history refers to. "
         "Here there is no error, but the tools that you left out can never be found.",
         "Nothing changes: the server has the rest": "The server keeps no catalog between requests, "
         "so the tools that you left out can never be found.",
     },
-    answer="It works, but later searches miss",
 )
 
 search_beside_a_call = Prediction(
@@ -46,11 +44,10 @@ search_beside_a_call = Prediction(
     {
         "In this response, as it always does": "Usually it does. But a call of your tool ends the response "
         "before the server runs anything.",
-        "At the start of the next response": "The call ends the response, so the search has to wait.",
+        "✓ At the start of the next response": "The call ends the response, so the search has to wait.",
         "Never, unless I answer the search myself": "A `tool_result` for a `srvtoolu_` id is always a 400. "
         "The server runs the search later.",
     },
-    answer="At the start of the next response",
 )
 
 WEATHER = Call("get_weather_data", {"location": "Leeds"})

@@ -19,9 +19,8 @@ a_miss_against_no_cache = Prediction(
     {
         "A little lower": "Only a read is cheap, and there are none.",
         "Exactly the same": "A missed prefix is written again, and a write has a price of its own.",
-        "Higher": "Each request pays extra for a write that is never read.",
+        "✓ Higher": "Each request pays extra for a write that is never read.",
     },
-    answer="Higher",
 )
 
 IN_SORTING = {
