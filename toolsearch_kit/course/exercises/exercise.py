@@ -1,6 +1,5 @@
 """The exercise engine: a check with four outcomes, stepped hints and an explained solution."""
 
-import inspect
 import os
 import pprint
 import re
@@ -88,6 +87,7 @@ class Exercise:
     hints: tuple[str, ...]
     code: str
     why: str
+    slips: dict[str, str]
     hints_shown: int = 0
 
     def __repr__(self) -> str:
@@ -157,17 +157,21 @@ class Exercise:
         except Runaway as runaway:
             return Feedback(self.name, "wrong", str(runaway))
         except (Exception, SystemExit) as error:
-            details = {"Error": f"{type(error).__name__}: {error}"[:700]}
-            if line := their_line(error):
-                given = "\n".join(
-                    f"{name} = {_brief(value, 160)}" for name, value in their_arguments(error).items()
-                )
-                return Feedback(
-                    self.name, "crashed", "", {"At": line, **details, **({"Given": given} if given else {})}
-                )
-            message = "The check could not use your answer. Compare its result with the task."
-            return Feedback(self.name, "wrong", message, details)
+            return self._crashed(error)
         return Feedback(self.name, "right", self.why)
+
+    def _crashed(self, error: BaseException) -> Feedback:
+        line, text = their_line(error), f"{type(error).__name__}: {error}"[:700]
+        if not line:
+            message = "The check could not use your answer. Compare its result with the task."
+            return Feedback(self.name, "wrong", message, {"Error": text})
+        details = {"At": line, "Error": text}
+        for pattern, misconception in self.slips.items():
+            if re.search(pattern, text):
+                return Feedback(self.name, "wrong", misconception, details)
+        if given := [f"{name} = {_brief(value, 160)}" for name, value in their_arguments(error).items()]:
+            details["Given"] = "\n".join(given)
+        return Feedback(self.name, "crashed", "", details)
 
     def _check_kind(self, answer: Any) -> None:
         if self.expects is None:
@@ -181,8 +185,16 @@ class Exercise:
 
 
 def exercise(
-    *, expects: type | None = None, hints: tuple[str, ...], solution: str, why: str
+    *,
+    expects: type | None = None,
+    hints: tuple[str, ...],
+    solution: str,
+    why: str,
+    slips: dict[str, str] | None = None,
 ) -> Callable[[Judge], Exercise]:
-    """Make a judge into an exercise of the same name. Leave `expects` out if the answer is a function."""
+    """Make a judge into an exercise of the same name. Leave `expects` out if the answer is a function.
+
+    `slips` maps a pattern in Python's error to the likely misconception. The first that matches is shown.
+    """
     code = textwrap.dedent(solution).strip()
-    return lambda judge: Exercise(judge.__name__, judge, expects, hints, code, inspect.cleandoc(why))
+    return lambda judge: Exercise(judge.__name__, judge, expects, hints, code, why, slips or {})

@@ -6,7 +6,6 @@ from typing import Any
 
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
-from toolsearch_kit.course.lessons.slips import explaining
 
 auto_on_a_large_window = Prediction(
     "With `auto`, an agent defers 40,000 tokens of tools. Its window grows from 200K to 1M. What happens?",
@@ -76,13 +75,11 @@ THRESHOLD_CASES = (
             return tokens * 100 >= window * percent
     """,
     why="Only `auto` looks at size, and it looks at a share of the window. Unset is the same as `true`.",
-)
-@explaining(
-    {
+    slips={
         "'NoneType'": UNSET,
         "IndexError|invalid literal|not enough values|could not convert": "Only `auto:N` has a number. "
         "Handle the other values first: plain `auto` means 10.",
-    }
+    },
 )
 def settings_threshold(search_is_on: Callable[[str | None, int, int], Any]) -> None:
     for value, tokens, window, expected, message in THRESHOLD_CASES:
@@ -113,8 +110,8 @@ AUTO_CASES = (
             return f"auto:{tokens * 100 // window}"
     """,
     why="If you calculate N from the model's window, a change of model cannot turn search off unnoticed.",
+    slips={"can only concatenate": 'N is a number, and the value is text. Write `f"auto:{n}"`.'},
 )
-@explaining({"can only concatenate": 'N is a number, and the value is text. Write `f"auto:{n}"`.'})
 def settings_auto_value(auto_value: Callable[[int, int], Any]) -> None:
     for tokens, window in AUTO_CASES:
         percent = tokens * 100 // window
@@ -154,9 +151,9 @@ def settings_auto_value(auto_value: Callable[[int, int], Any]) -> None:
     """,
     why="Pass it on as `ClaudeAgentOptions(**options_for(urls))`. The client decides what is deferred, "
     "so the servers' entries say nothing about it.",
-)
-@explaining(
-    {"too many values": "A loop over `urls` gives only names. `urls.items()` gives each with its address."}
+    slips={
+        "too many values": "A loop over `urls` gives only names. `urls.items()` gives each with its address."
+    },
 )
 def settings_sdk_options(options_for: Callable[[dict[str, str]], Any]) -> None:
     for names in (["slack", "jira"], ["fleet-db", "pager", "maps"]):

@@ -7,7 +7,7 @@ from typing import Any
 from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 
 folklore_or_fault = Prediction(
     "People say that each of these causes a 400. Which one does the API really refuse?",
@@ -56,7 +56,6 @@ LINT_CASES: tuple[tuple[JSON, bool, str], ...] = (
     ),
     ({"name": "ping", "input_schema": {"type": "object"}}, False, "A tool needs no `properties`."),
 )
-IN_A_SCHEMA = {"KeyError: 'properties'": 'A tool may have no arguments. Use `schema.get("properties", {})`.'}
 
 
 @exercise(
@@ -81,8 +80,11 @@ IN_A_SCHEMA = {"KeyError: 'properties'": 'A tool may have no arguments. Use `sch
     """,
     why="It catches the real faults and raises no false alarm. A linter with false alarms makes "
     "people rewrite tools that work, and soon they ignore it.",
+    slips={
+        "KeyError: 'properties'": 'A tool may have no arguments. Use `schema.get("properties", {})`.',
+        **IN_A_REQUEST,
+    },
 )
-@explaining(IN_A_REQUEST, IN_A_SCHEMA)
 def lint_a_tool(is_refused: Callable[[JSON], Any]) -> None:
     for tool, refused, message in LINT_CASES:
         yours = is_refused(deepcopy(tool))

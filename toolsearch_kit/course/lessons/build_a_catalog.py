@@ -11,7 +11,7 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import request_with, send, sending
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.sample import sample_catalog
 
@@ -101,8 +101,8 @@ def define_a_tool(tool: JSON) -> None:
     """,
     why="Tool search needs only this: one more tool, and one flag on the others. "
     "`catalog.to_tools(keep_loaded=...)` does the same.",
+    slips=IN_A_REQUEST,
 )
-@explaining(IN_A_REQUEST)
 def defer_by_hand(with_tool_search: Callable[[list[JSON], list[str]], Any]) -> None:
     for server, count in (("splunk", 2), ("sentry", 0), ("jira", 3)):
         catalog = Catalog(sample_catalog().servers[server].tools[:4])
@@ -164,12 +164,6 @@ SERVERS: dict[str, list[JSON]] = {
     ],
     "wiki": [{"name": "search", "description": "Find a page.", "inputSchema": BY_WORD}],
 }
-IN_A_LISTING = {
-    "KeyError: 'description'": 'An MCP tool may have no description. Use `tool.get("description", "")`.',
-    "KeyError: 'input_schema'": "MCP calls it `inputSchema`. Only the API calls it `input_schema`.",
-    "values to unpack|string indices": "`servers` maps each name to a list of tools. Loop over "
-    "`servers.items()`, then over each list.",
-}
 
 
 @exercise(
@@ -191,8 +185,14 @@ IN_A_LISTING = {
     """,
     why="A namespace keeps each name unique, and tells both Claude and the search whose tool it is. "
     "When Claude calls the tool, remove the namespace again: the server does not know it.",
+    slips={
+        "KeyError: 'description'": 'An MCP tool may have no description. Use `tool.get("description", "")`.',
+        "KeyError: 'input_schema'": "MCP calls it `inputSchema`. Only the API calls it `input_schema`.",
+        "values to unpack|string indices": "`servers` maps each name to a list of tools. Loop over "
+        "`servers.items()`, then over each list.",
+        **IN_A_REQUEST,
+    },
 )
-@explaining(IN_A_REQUEST, IN_A_LISTING)
 def convert_mcp_tools(definitions_of: Callable[[dict[str, list[JSON]]], Any]) -> None:
     yours = definitions_of(deepcopy(SERVERS))
     if not isinstance(yours, list) or not all(isinstance(tool, dict) for tool in yours):

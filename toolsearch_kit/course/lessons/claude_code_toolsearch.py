@@ -5,7 +5,6 @@ from typing import Any
 
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
-from toolsearch_kit.course.lessons.slips import explaining
 from toolsearch_kit.offline.agent.session import ClaudeCodeSession
 from toolsearch_kit.tools.catalog.sample import sample_catalog
 
@@ -77,12 +76,10 @@ def toolsearch_keywords(query: str) -> None:
             session.tool_search("select:" + ",".join(names))
     """,
     why="One round trip loads them all, from any number of servers, and nothing else enters the context.",
-)
-@explaining(
-    {
+    slips={
         "tuple found": "Each item is a pair. Make it into one name, `mcp__server__tool`.",
         "A query is text": 'A query is one string: `"select:"`, then the names with commas between.',
-    }
+    },
 )
 def toolsearch_batch(load_all: Callable[[ClaudeCodeSession, list[tuple[str, str]]], Any]) -> None:
     for wanted in (
@@ -166,13 +163,11 @@ DIAGNOSES: tuple[tuple[str, dict[str, str], str, str], ...] = (
             return "restart"
     """,
     why="The reply cannot tell these apart, so look at `/mcp` first, then at the listed names.",
-)
-@explaining(
-    {
+    slips={
         "KeyError": "The server's name may be misspelled too, and then `session.mcp()` does not list it.",
         "IndexError|not enough values": "A wrong name may have no `mcp__server__` prefix at all.",
         "'method' object": "`session.mcp` is a method. Call it: `session.mcp()`.",
-    }
+    },
 )
 def toolsearch_diagnose(diagnose: Callable[[ClaudeCodeSession, str], Any]) -> None:
     for name, trouble, expected, message in DIAGNOSES:

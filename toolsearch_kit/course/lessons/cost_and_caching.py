@@ -11,7 +11,7 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.lessons import wire_blocks as wire
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 
 input_billed_for_a_search = Prediction(
     "Claude searches once, then calls the tool that it found. How much input is billed?",
@@ -71,7 +71,6 @@ IN_PRICES = {
     "and `cache_read`.",
 }
 NOT_A_TENTH = "A read is not a tenth of the price on every model. Use `prices.cache_read`."
-IN_A_LOG = {"KeyError: 'name'": 'Not every block is a call. Check that its `"type"` is `"tool_use"` first.'}
 
 
 def _judge_amount(
@@ -103,8 +102,8 @@ def _judge_amount(
     """,
     why="The three input counts never overlap, and none of the four is a search fee. "
     "Log this for every response, and you have measured what the rest of this lesson estimates.",
+    slips=IN_PRICES,
 )
-@explaining(IN_PRICES)
 def price_a_response(price: Callable[[Any, Prices], Any]) -> None:
     from anthropic.types import CacheCreation, Usage
 
@@ -157,8 +156,8 @@ def price_a_response(price: Callable[[Any, Prices], Any]) -> None:
     """,
     why="On Opus 5, the first two requests cost as much as 22.5 cache reads. So search saves money only "
     "when it leaves out far more than it finds.",
+    slips=IN_PRICES,
 )
-@explaining(IN_PRICES)
 def price_a_discovery(discovery_cost: Callable[[int, int, Prices], Any]) -> None:
     for model, tokens, requests in (
         ("claude-opus-5", 2_400, 6),
@@ -226,8 +225,11 @@ def _turn(found: list[str], called: list[str]) -> list[JSON]:
             )
     """,
     why="Calls show what Claude needed. A search finds several tools for each one that it uses.",
+    slips={
+        "KeyError: 'name'": 'Not every block is a call. Check that its `"type"` is `"tool_use"` first.',
+        **IN_A_REQUEST,
+    },
 )
-@explaining(IN_A_REQUEST, IN_A_LOG)
 def count_calls(count: Callable[[list[JSON]], Any]) -> None:
     for turns in (
         [(["track_delivery", "cancel_delivery"], ["track_delivery"]), ([], ["track_delivery"])],

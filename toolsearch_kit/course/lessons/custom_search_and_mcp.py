@@ -11,7 +11,7 @@ from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import followed_by, request_with, send, sending
 from toolsearch_kit.course.lessons import wire_blocks as wire
-from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.sample import sample_catalog
@@ -104,8 +104,8 @@ def _judge_references(content: Any, names: list[str]) -> None:
     why="The check ran a whole conversation with your code, through the SDK. "
     "To the loop, a search is one more tool. "
     "Only its result differs: references, which the API expands.",
+    slips=IN_A_RESPONSE,
 )
-@explaining(IN_A_RESPONSE)
 def return_references(answer_calls: Callable[..., Any]) -> None:
     def run_tool(name: str, arguments: JSON) -> str:
         if name == "find_tools":
@@ -150,8 +150,8 @@ def return_references(answer_calls: Callable[..., Any]) -> None:
     """,
     why="Filter first and cut second, so that forbidden tools take none of the five places. "
     "But hiding a tool does not protect it. Check the permission again when it is called.",
+    slips={"SearchResult": "A search returns a result, not a list. Its names are in `.names`."},
 )
-@explaining({"SearchResult": "A search returns a result, not a list. Its names are in `.names`."})
 def search_within_a_role(search_allowed: Callable[[Catalog, set[str], str], Any]) -> None:
     catalog = sample_catalog()
     for server, query in (("jira", "create an issue"), ("grafana", "list issues"), ("slack", "sourdough")):
@@ -203,9 +203,9 @@ MISPLACED = {
     """,
     why="The default covers every tool that you do not name, even one that the server adds next week. "
     "`configs` holds only the exceptions.",
-)
-@explaining(
-    {"unhashable type: 'list'": "`busy` and `blocked` are lists. `configs` needs one entry for each name."}
+    slips={
+        "unhashable type: 'list'": "`busy` and `blocked` are lists. `configs` needs one entry for each name."
+    },
 )
 def configure_a_toolset(toolset_for: Callable[[str, list[str], list[str]], Any]) -> None:
     for server, busy, blocked in (

@@ -10,7 +10,7 @@ from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.sending import send, sending
 from toolsearch_kit.course.lessons import wire_blocks as wire
 from toolsearch_kit.course.lessons.clinic.refusals import STRICT_MODEL, after_finding
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, IN_A_RESPONSE, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.script import Say, Search
 
 REQUEST = wire.request([wire.BM25, wire.tool("clock"), wire.deferred("rain")])
@@ -41,10 +41,10 @@ def _names(tools: list[JSON], having: str = "name") -> list[Any]:
     """,
     why="Identify the search tool by its `type`, "
     "not by its place in the list or by the word “search” in a name.",
-)
-@explaining(
-    IN_A_REQUEST,
-    {"KeyError: 'type'|'NoneType'": 'Your own tools may have no `type`. Use `tool.get("type", "")`.'},
+    slips={
+        "KeyError: 'type'|'NoneType'": 'Your own tools may have no `type`. Use `tool.get("type", "")`.',
+        **IN_A_REQUEST,
+    },
 )
 def spare_the_search_tool(defer_all: Callable[[list[JSON]], Any]) -> None:
     for search, place in ((wire.BM25, 0), (wire.REGEX, 2)):
@@ -92,10 +92,10 @@ LOST = wire.deferred("pager", description="Use the pager.")  # it is not in the 
     """,
     why="A reference needs a definition with its name. The original one keeps the history the same, so the "
     "thinking in it stays valid. If a model refuses a stub, also remove the history's `thinking` blocks.",
-)
-@explaining(
-    IN_A_REQUEST,
-    {"KeyError: 'pager'": "`archive` does not have every tool. Send a stub for one that it lacks."},
+    slips={
+        "KeyError: 'pager'": "`archive` does not have every tool. Send a stub for one that it lacks.",
+        **IN_A_REQUEST,
+    },
 )
 def stub_retired_tools(with_retired: Callable[[list[JSON], list[str], dict[str, JSON]], Any]) -> None:
     for referenced in (["atlas"], ["route", "fax", "pager", "fax"], []):
@@ -139,8 +139,8 @@ def _judge_retired(tools: list[JSON], referenced: list[str]) -> None:
             return loaded[-1]["name"]
     """,
     why="Deferred tools are not in the cached prefix, so the definitions end at the last loaded tool.",
+    slips=IN_A_REQUEST,
 )
-@explaining(IN_A_REQUEST)
 def place_the_cache_marker(tool_to_mark: Callable[[list[JSON]], Any]) -> None:
     rain, route = wire.deferred("rain"), wire.deferred("route")
     for tools, expected in (
@@ -195,12 +195,10 @@ AFTER_SEARCHES: tuple[tuple[list[Search], str, str], ...] = (
     """,
     why="Two codes are about the service and two are about the search. "
     "Limit the number of tries in both cases, because each one is billed.",
-)
-@explaining(
-    IN_A_RESPONSE,
-    {
+    slips={
         "IndexError": "Claude may not search at all, and then there is no last search.",
         "no attribute 'error_code'": "Only a failed search has an `error_code`. Check the outcome's `type`.",
+        **IN_A_RESPONSE,
     },
 )
 def triage_a_response(next_step: Callable[[Any], Any]) -> None:

@@ -11,7 +11,7 @@ from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import sending
 from toolsearch_kit.course.lessons import wire_blocks as wire
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 
 final_step_without_tools = Prediction(
     "To force a final answer, you send the history with no `tools`. A search found a tool earlier. "
@@ -90,12 +90,10 @@ def _histories() -> list[tuple[list[JSON], list[JSON]]]:
     why="A search and its result are paired by id across the whole history. "
     "Use this only after the user has spoken again: a search that can still resume should stay. "
     "On the newest models, also remove the thinking blocks that come after a removed search.",
-)
-@explaining(
-    IN_A_REQUEST,
-    {
+    slips={
         "KeyError: '(id|tool_use_id)'": "A search has an `id`, its result has a `tool_use_id`, and text has "
-        "neither. Check a block's `type` first."
+        "neither. Check a block's `type` first.",
+        **IN_A_REQUEST,
     },
 )
 def remove_dead_searches(without_dead_searches: Callable[[list[JSON]], Any]) -> None:

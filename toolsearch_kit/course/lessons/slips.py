@@ -1,14 +1,5 @@
-"""Naming the misconception behind a crash that many learners meet."""
+"""Crashes that learners meet in many exercises, as tables for an exercise's `slips`."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
-
-from toolsearch_kit.course.exercises.exercise import Wrong
-from toolsearch_kit.course.exercises.learner_code import their_line
-
-# Each table maps a pattern in Python's error to what the learner has probably misunderstood.
 IN_A_RESPONSE = {
     r"'(?!NoneType)[A-Z]\w+' object (is not subscriptable|has no attribute 'get')": "The SDK "
     'gives you objects, not dicts. Write `block.type`, not `block["type"]`.',
@@ -24,18 +15,3 @@ IN_A_REQUEST = {
     "string indices|'str' object has no attribute 'get'": "You read a string as if it were a dict. A "
     "message's `content` can be a plain string, and a loop over that gives letters. Skip such messages.",
 }
-
-
-@contextmanager
-def explaining(*tables: dict[str, str]) -> Iterator[None]:
-    """Put this on a judge, and a crash in one of `tables` gets its message. A later table is tried first."""
-    try:
-        yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        line, text = their_line(error), f"{type(error).__name__}: {error}"
-        for pattern, message in chain.from_iterable(table.items() for table in reversed(tables)):
-            if line and re.search(pattern, text):
-                wrong = Wrong(message)
-                wrong.details |= {"At": line, "Error": text}
-                raise wrong from None
-        raise

@@ -6,7 +6,7 @@ from typing import Any
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import request_with, send
-from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say, Search
 from toolsearch_kit.tools.catalog.sample import sample_catalog
 
@@ -63,8 +63,8 @@ TWO_KEYS = "The variants use different keys: `pattern` for regex, `query` for BM
     """,
     why="Each search is a `server_tool_use` block. Log these in production: when a tool is missed, "
     "the query is the first thing that you will want to see.",
+    slips={"KeyError: '(query|pattern)'": TWO_KEYS, **IN_A_RESPONSE},
 )
-@explaining(IN_A_RESPONSE, {"KeyError: '(query|pattern)'": TWO_KEYS})
 def read_the_searches(searches: Callable[[Any], Any]) -> None:
     for variant, queries in (
         ("bm25", ["rider shifts"]),

@@ -9,7 +9,7 @@ from toolsearch_kit.course.exercises.agent_loop import first_request
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import request_with, sending
-from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.emulator import Emulator
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say, Search
 
@@ -45,13 +45,11 @@ how_a_search_streams = Prediction(
     """,
     why="A delta does not say what kind of block it belongs to, and calls stream just as searches do. "
     "Only the `index` shows which is which.",
-)
-@explaining(
-    IN_A_RESPONSE,
-    {
+    slips={
         "JSONDecodeError": "One piece is not valid JSON. Join all of a block's pieces, then parse them.",
         "(Event|Delta)' object has no attribute": "Each type of event and delta has its own fields. "
         "Check the event's `type`, and that its `index` belongs to a search.",
+        **IN_A_RESPONSE,
     },
 )
 def read_a_streamed_search(streamed_searches: Callable[[Any], Any]) -> None:
@@ -112,8 +110,8 @@ def order_tyres(quantity: int) -> str:
     """,
     why="The runner calls the functions that `beta_tool` wraps. It sends a plain dict unchanged, "
     "which is right for a tool that the server runs.",
+    slips={"'function' object": "These are plain functions. A function's name is `function.__name__`."},
 )
-@explaining({"'function' object": "These are plain functions. A function's name is `function.__name__`."})
 def defer_runner_tools(runner_tools: Callable[..., Any]) -> None:
     cases: tuple[tuple[list[Any], list[str]], ...] = (
         ([count_riders, page_mechanic, order_tyres], ["count_riders"]),

@@ -12,7 +12,7 @@ from toolsearch_kit.course.exercises.agent_loop import first_request, results_fo
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import followed_by, send, sending
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, IN_A_RESPONSE, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.response import MAX_PASSES
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say, Search
 
@@ -76,8 +76,8 @@ PAUSED: list[Pass] = [[Search(f"sandwich{attempt}")] for attempt in range(MAX_PA
     """,
     why="Test the block's `type`, exactly. A `server_tool_use` also has an `id`, a `name` and an `input`, "
     "so a less exact test answers the search too.",
+    slips=IN_A_RESPONSE,
 )
-@explaining(IN_A_RESPONSE)
 def answer_the_calls(tool_results: Callable[..., Any]) -> None:
     for script in (ONE_CALL, TWO_CALLS, PENDING, NO_MATCH):
         response = send(request := first_request(), script)
@@ -98,8 +98,8 @@ def answer_the_calls(tool_results: Callable[..., Any]) -> None:
             return {**request, "messages": [*request["messages"], reply, answer]}
     """,
     why="Tool search and thinking need no special code here. Add to the history, and edit nothing.",
+    slips=IN_A_RESPONSE,
 )
-@explaining(IN_A_RESPONSE)
 def continue_the_conversation(next_request: Callable[..., Any]) -> None:
     later: JSON = first_request("And now?", search="regex") | {"system": "Be brief."}
     later["messages"][:0] = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hello."}]
@@ -136,14 +136,12 @@ def continue_the_conversation(next_request: Callable[..., Any]) -> None:
     """,
     why="The API does this on every request. Only the request decides what Claude can see, "
     "so if you remove a search from the history, you remove its tools too.",
-)
-@explaining(
-    IN_A_REQUEST,
-    {
+    slips={
         "KeyError: 'tool_references'": "Only a search that succeeded has `tool_references`, and they "
         "are inside its block's `content`.",
         "KeyError: 'name'": "A reference names its tool under `tool_name`.",
         "KeyError: 'content'": "Only some blocks have a `content`. Check a block's `type` first.",
+        **IN_A_REQUEST,
     },
 )
 def list_tools_in_sight(tools_in_sight: Callable[[JSON], Any]) -> None:
@@ -190,8 +188,8 @@ def list_tools_in_sight(tools_in_sight: Callable[[JSON], Any]) -> None:
     """,
     why="This loop never looks at a search block, so it handles parallel, waiting and empty searches. "
     "In production, also limit the number of turns.",
+    slips=IN_A_RESPONSE,
 )
-@explaining(IN_A_RESPONSE)
 def write_the_agent_loop(run_agent: Callable[..., Any]) -> None:
     scripts = (ONE_CALL, [*ONE_CALL, [Search("track")], [TRACK]], TWO_CALLS, [*PENDING, [WEATHER]])
     for number, script in enumerate((*scripts, NO_MATCH, PAUSED, CUT_OFF)):

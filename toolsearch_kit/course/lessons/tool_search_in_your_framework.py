@@ -8,7 +8,7 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.sending import followed_by, request_with, send
 from toolsearch_kit.course.lessons import wire_blocks as wire
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 from toolsearch_kit.offline.emulator.script import Call, Search
 from toolsearch_kit.tools.catalog.sample import sample_catalog
 
@@ -47,8 +47,8 @@ def _conversations(keep_loaded: list[str]) -> Iterator[tuple[str, list[JSON], bo
             return defers and last["tools"] == first["tools"] and "tool_search_tool_result" in kinds
     """,
     why="The API accepts all of these requests, so only a test like this one notices.",
+    slips=IN_A_REQUEST,
 )
-@explaining(IN_A_REQUEST)
 def watch_a_framework(search_works: Callable[[list[JSON]], Any]) -> None:
     for keep_loaded in ([], ["track_delivery", "plan_route"]):
         for behaviour, requests, expected in _conversations(keep_loaded):

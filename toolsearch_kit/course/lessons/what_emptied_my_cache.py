@@ -10,7 +10,7 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import send
-from toolsearch_kit.course.lessons.slips import IN_A_REQUEST, explaining
+from toolsearch_kit.course.lessons.slips import IN_A_REQUEST
 from toolsearch_kit.tools.catalog.sample import sample_catalog
 from toolsearch_kit.tools.cost.cache_miss import explain_cache_miss
 
@@ -22,10 +22,6 @@ a_miss_against_no_cache = Prediction(
         "✓ Higher": "Each request pays extra for a write that is never read.",
     },
 )
-
-IN_SORTING = {
-    "'<' not supported": "Dicts have no order of their own. Give `sorted` a `key`, such as the name."
-}
 
 
 def _require_complete(request: JSON, question: str, now: str, history: list[JSON], tools: list[JSON]) -> None:
@@ -59,8 +55,11 @@ def _require_complete(request: JSON, question: str, now: str, history: list[JSON
     """,
     why="What never changes comes first, and what always changes comes last. "
     "Each request now begins with the one before.",
+    slips={
+        "'<' not supported": "Dicts have no order of their own. Give `sorted` a `key`, such as the name.",
+        **IN_A_REQUEST,
+    },
 )
-@explaining(IN_A_REQUEST, IN_SORTING)
 def steady_prefix(next_request: Callable[[list[JSON], list[JSON], str, str], Any]) -> None:
     tools = sample_catalog().servers["dispatch"].to_tools(keep_loaded=["track_delivery", "plan_route"])
     history: list[JSON] = []
