@@ -70,7 +70,7 @@ def define_a_tool(tool: JSON) -> None:
         raise Wrong("Use only lists, dicts and plain values. JSON has no sets.", yours=str(error)) from None
     if tool.get("name") != "report_puncture":
         raise Wrong("Keep the tool's name.", yours=tool.get("name"), expected="report_puncture")
-    from jsonschema import Draft202012Validator  # slow to import, and every lesson loads this module
+    from jsonschema import Draft202012Validator  # slow to import
     from referencing import Registry
 
     schema = Draft202012Validator(tool["input_schema"], registry=Registry())  # which fetches no $ref

@@ -6,12 +6,12 @@ from typing import Any
 from toolsearch_kit.api.cache import PromptCache
 from toolsearch_kit.api.check import check_request
 from toolsearch_kit.api.context import Context, count_tokens, read_context, referenced_names
-from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.api.models import DEFAULT_MODEL, model_info
 from toolsearch_kit.api.tokens import definition_tokens
 from toolsearch_kit.api.wire import search_variant
 from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.sending import request_with
+from toolsearch_kit.course.lessons import wire_blocks as wire
 from toolsearch_kit.offline.emulator.admission import EmulatorError, admit
 from toolsearch_kit.offline.emulator.response import Response, playing
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say, Search
@@ -19,9 +19,8 @@ from toolsearch_kit.offline.emulator.toolbox import Toolbox
 
 # No stemmer changes these words, so the lesson's simple terms are also the emulator's.
 WORDS = ("mail", "file", "send", "list", "team", "chart", "map", "bill")
-REGEX, BM25 = SEARCH_TOOLS["regex"], SEARCH_TOOLS["bm25"]
 QUESTION = {"role": "user", "content": "Hello"}
-ERROR = {"type": "tool_search_tool_result_error", "error_code": "unavailable"}
+ERROR = wire.failed("unavailable")["content"]
 STEPS: dict[str, Any] = {"says": Say, "searches": Search, "calls": Call}
 # None of these depends on whether the API matches each field alone, which is unknown.
 ODD_PATTERNS = (".*", "nothing", "(mail", "*", "x" * 200, "x" * 201)
@@ -43,7 +42,7 @@ def some_tools(random: Random) -> list[JSON]:
 
 
 def tools_case(random: Random) -> JSON:
-    return {"tools": [REGEX, *some_tools(random)]}
+    return {"tools": [wire.REGEX, *some_tools(random)]}
 
 
 def regex_case(random: Random) -> JSON:
@@ -57,15 +56,9 @@ def history_case(random: Random) -> JSON:
     names = [tool["name"] for tool in tools[1:]] * 4 + ["get_lost"]
     for turn in range(random.randint(0, 3)):
         id_ = f"srvtoolu_{turn}"
-        hits = [{"type": "tool_reference", "tool_name": name} for name in random.sample(names, 2)]
-        found = {"type": "tool_search_tool_search_result", "tool_references": hits}
-        result = {"tool_use_id": id_, "content": random.choice([found, found, found, ERROR])}
-        search = {"type": "server_tool_use", "id": id_, "name": REGEX["name"], "input": {"pattern": "get"}}
-        reply: JSON = {
-            "role": "assistant",
-            "content": [search, {"type": "tool_search_tool_result", **result}],
-        }
-        messages += [reply, QUESTION]
+        found = wire.found(*random.sample(names, 2), id=id_)
+        result = random.choice([found, found, found, wire.failed("unavailable", id_)])
+        messages += [wire.assistant(wire.regex_search("get", id_), result), QUESTION]
     if len(messages) == 1:
         tools = random.choice([[], tools, [tool | {"defer_loading": True} for tool in tools[1:]]])
     return {"tools": tools, "messages": messages}
@@ -84,7 +77,7 @@ def passes_case(random: Random) -> JSON:
 
 
 def query_case(random: Random) -> JSON:
-    return {"tools": [BM25, *some_tools(random)], "query": f"{some_words(random, 3).capitalize()}?"}
+    return {"tools": [wire.BM25, *some_tools(random)], "query": f"{some_words(random, 3).capitalize()}?"}
 
 
 def is_definition(item: JSON) -> bool:
@@ -160,7 +153,7 @@ def emulated_scores(case: JSON) -> dict[str, float]:
     if not any("input_schema" in tool for tool in case["tools"]):
         raise EmulatorError("there is no tool to rank.")
     toolbox = Toolbox(read_context(request_with(tools=case["tools"])), {})
-    result = toolbox.search({"name": BM25["name"], "input": {"query": case["query"], "limit": 100}})
+    result = toolbox.search({"name": wire.BM25["name"], "input": {"query": case["query"], "limit": 100}})
     return {hit.name: hit.score for hit in result.hits}
 
 
@@ -177,17 +170,16 @@ def _outline_of(context: Context) -> list[str]:
 def as_block(verb: str, text: str, number: int) -> JSON:
     """A step of a case's pass, as the model writes it."""
     if verb == "says":
-        return {"type": "text", "text": text}
+        return wire.text(text)
     if verb == "calls":
-        return {"type": "tool_use", "id": f"toolu_{number}", "name": text, "input": {}}
-    search = {"name": REGEX["name"], "input": {"pattern": text}}
-    return {"type": "server_tool_use", "id": f"srvtoolu_{number}", **search}
+        return wire.call(text, f"toolu_{number}")
+    return wire.regex_search(text, f"srvtoolu_{number}")
 
 
 def emulated_tokens(context: list[JSON]) -> int:
     """The emulator's count of a context that starts with QUESTION, so that two bills can be compared."""
     model = model_info(DEFAULT_MODEL)
     written = [item for item in context if not is_definition(item)][1:]
-    body = request_with(messages=[QUESTION, {"role": "assistant", "content": written}])
+    body = request_with(messages=[QUESTION, wire.assistant(*written)])
     definitions = sum(definition_tokens(item, model) for item in context if is_definition(item))
     return model.overheads.auto + definitions + count_tokens(body)

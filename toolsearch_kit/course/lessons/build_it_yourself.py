@@ -8,6 +8,7 @@ from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.course.exercises.exercise import exercise
 from toolsearch_kit.course.lessons import build_cases as cases
 from toolsearch_kit.course.lessons.build_compare import BAD_PATTERN, OURS, among_ours, compare, source_of
+from toolsearch_kit.course.lessons.wire_blocks import REGEX
 
 
 @exercise(
@@ -67,7 +68,7 @@ def _explain_miss(answer: Any) -> str:
         ("cc", True, "Read all of `fields_of(tool)`. The arguments count too."),
         ("mail", False, "Search the loaded tools too."),
     ):
-        if _hits(answer([cases.REGEX, tool | {"defer_loading": deferred}], pattern, 5)) == {"found": []}:
+        if _hits(answer([REGEX, tool | {"defer_loading": deferred}], pattern, 5)) == {"found": []}:
             return cause
     return "You miss a tool. Try the pattern as a regex on every tool, even the search tool itself."
 

@@ -1,4 +1,4 @@
-"""Short ways to write the requests that the lessons on errors break and fix."""
+"""Short ways to write the requests and blocks that the lessons try."""
 
 from typing import Any
 
@@ -55,6 +55,10 @@ def reference(name: str) -> JSON:
 
 def search(query: str = "weather", id: str = "srvtoolu_1") -> JSON:
     return {"type": "server_tool_use", "id": id, "name": BM25["name"], "input": {"query": query}}
+
+
+def regex_search(pattern: str, id: str = "srvtoolu_1") -> JSON:
+    return {"type": "server_tool_use", "id": id, "name": REGEX["name"], "input": {"pattern": pattern}}
 
 
 def found(*names: str, id: str = "srvtoolu_1") -> JSON:

@@ -30,10 +30,7 @@ def _gives_up(tools: list[JSON], query: str, error: ErrorCode | None = None, **f
 
 def open_bracket() -> Case:
     broken = _gives_up(REGEX_TOOLS, "(weather")
-    failed = wire.assistant(
-        wire.search() | {"name": wire.REGEX["name"], "input": {"pattern": "(weather"}},
-        wire.failed("invalid_tool_input"),
-    )
+    failed = wire.assistant(wire.regex_search("(weather"), wire.failed("invalid_tool_input"))
     return Case(
         "An open bracket",
         "With the regex tool, Claude writes the pattern `(weather`.",
