@@ -4,7 +4,7 @@ import pytest
 
 import toolsearch_kit as tk
 from tests.learner import attempt
-from toolsearch_kit.course.lessons.rewrite_judge import UNSEEN
+from toolsearch_kit.course.lessons.findable_tools import UNSEEN
 
 FOUND = "len(set(q.expected) & set(search(q.query)[:k]))"
 MEAN = "sum({} for q in queries) / len(queries)"
