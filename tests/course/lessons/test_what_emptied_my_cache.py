@@ -50,6 +50,7 @@ def test_steady_prefix(change, said):
         ("'5m'", "gone by the next turn"),
         ("'1h' if pause > 5 else '5m'", "Both entries expire"),
         ("'1h' if 5 <= pause < 60 else '5m'", "wrong: A single turn has no pause"),
+        ("'1h' if turns > 2 and 5 <= pause < 60 else '5m'", "One read is enough"),
         ("[300]", 'Return `"5m"` or `"1h"`'),
     ],
 )

@@ -63,6 +63,7 @@ ENDINGS: tuple[tuple[list[Pass], str, str], ...] = (
     ([[Search("weather")], [Search("track")], [OTHER]], "not_chosen", "An earlier search counts too."),
     ([[Search("track")], [Search("weather")], [OTHER]], "not_chosen", "A later search counts too."),
     ([[Search("weather track")], [OTHER, WANTED]], "not_chosen", "Only the first call counts."),
+    ([[Search("weather track")], [WANTED, OTHER]], "right", "The first call is right, whatever follows it."),
 )
 
 

@@ -106,6 +106,7 @@ def cheaper_lifetime(answer: Callable[[int, float], Any]) -> None:
         (6, 20, "1h", "A 5-minute entry is gone by the next turn, so every turn writes everything again."),
         (6, 90, "5m", "Both entries expire during this pause, and one-hour writes cost more."),
         (1, 20, "5m", "A single turn has no pause and no read, so a one-hour write only costs more."),
+        (2, 20, "1h", "One read is enough: a one-hour write and a read cost less than two 5-minute writes."),
     ):
         yours = answer(turns, pause)
         if yours not in ("5m", "1h"):
