@@ -1,29 +1,24 @@
 """Check a Messages request against every rule. The API names only its first fault, and this lists all."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from toolsearch_kit.api.findings import RequestCheck
 from toolsearch_kit.api.models import DEFAULT_MODEL
 from toolsearch_kit.api.rules.cache import check_markers
-from toolsearch_kit.api.rules.endpoint import Betas, Endpoint, beta_header, check_endpoint, read_betas
-from toolsearch_kit.api.rules.fields import check_value, text_of
+from toolsearch_kit.api.rules.endpoint import Betas, Endpoint, beta_header, read_betas
+from toolsearch_kit.api.rules.expected import check_value
+from toolsearch_kit.api.rules.fields import Findings, Place
 from toolsearch_kit.api.rules.history import check_history
 from toolsearch_kit.api.rules.model import check_choice, check_model
-from toolsearch_kit.api.rules.references import (
-    check_inline_tools,
-    check_references,
-    inline_values,
-    revealed_names,
-)
-from toolsearch_kit.api.rules.shapes import SDK_ARGUMENTS, check_shape
-from toolsearch_kit.api.rules.table import BODY, RULES, Finding
+from toolsearch_kit.api.rules.references import check_inline_tools, check_references, check_servers
+from toolsearch_kit.api.rules.request import Request
+from toolsearch_kit.api.rules.shapes import SDK_ARGUMENTS, check_endpoint, check_shape
+from toolsearch_kit.api.rules.table import RULES
 from toolsearch_kit.api.rules.thinking import check_thinking
-from toolsearch_kit.api.rules.tools import Inventory, read_tools
-from toolsearch_kit.api.rules.toolsets import check_servers
-from toolsearch_kit.api.rules.turns import read_turns
-from toolsearch_kit.api.signatures import MARK, signature_faults
+from toolsearch_kit.api.rules.tools import read_tools
+from toolsearch_kit.api.signatures import MARK, check_signatures
 from toolsearch_kit.api.wire import encode, is_array
 from toolsearch_kit.base.tool import JSON
 
@@ -63,7 +58,7 @@ def check_sent(
     try:
         found = list(_findings(body, endpoint, known_betas))
     except RecursionError:
-        found = [BODY.breaks("not-json", problem="it is nested too deeply.")]
+        found = [Place().breaks("not-json", problem="it is nested too deeply.")]
     found.sort(key=lambda finding: ORDER[finding.rule])
     return RequestCheck(
         errors=tuple(finding for finding in found if finding.severity == "error"),
@@ -78,7 +73,7 @@ def check_tools(tools: list[JSON], *, model: str = DEFAULT_MODEL) -> RequestChec
     return check_request({"model": model, "max_tokens": 1024, "messages": messages, "tools": tools})
 
 
-def _findings(given: Any, endpoint: Endpoint, betas: Betas) -> Iterator[Finding]:
+def _findings(given: Any, endpoint: Endpoint, betas: Betas) -> Findings:
     """Turn the body into JSON, as the SDK would, and apply every rule to that."""
     # The tools are encoded on their own, so that `read_tools` can cache its work by their text.
     tools: Any = []
@@ -90,44 +85,41 @@ def _findings(given: Any, endpoint: Endpoint, betas: Betas) -> Iterator[Finding]
         tools_json, rest_json = encode(tools), encode(given)
         size = len(tools_json.encode()) + len(rest_json.encode())
     except UnicodeEncodeError as error:
-        yield BODY.breaks("broken-character", before=error.object[: error.start][-30:])
+        yield Place().breaks("broken-character", before=error.object[: error.start][-30:])
         return
     except (TypeError, ValueError) as error:
-        yield BODY.breaks("not-json", problem=f"{error}.")
+        yield Place().breaks("not-json", problem=f"{error}.")
         return
     if size > MAX_BODY_BYTES:
-        yield BODY.breaks("too-large")
+        yield Place().breaks("too-large")
         return
     body = json.loads(rest_json)
     if not isinstance(body, dict):
-        yield from check_value(body, dict, BODY)
+        yield from check_value(Place(body), dict)
         return
-    found = list(_check_body(body, read_tools(tools_json), endpoint, betas))
+    found = list(_apply_rules(Request(body, read_tools(tools_json), endpoint, betas)))
     yield from found
     # Signatures can be compared only in a body that is otherwise valid.
     if MARK in rest_json and all(finding.severity == "warning" for finding in found):
-        for fault in signature_faults(body | {"tools": json.loads(tools_json)}):
-            yield (BODY / "messages" / fault.message / "content" / fault.block).breaks(fault.rule)
+        yield from check_signatures(body | {"tools": json.loads(tools_json)})
 
 
-def _check_body(body: JSON, inventory: Inventory, endpoint: Endpoint, betas: Betas) -> Iterator[Finding]:
-    turns = read_turns(body)
-    revealed = revealed_names(turns)
-    yield from check_shape(body, endpoint)
-    yield from check_endpoint(body, endpoint, betas)
-    for finding in inventory.findings:
-        hidden = finding.tool in inventory.deferred and finding.tool not in revealed
-        yield finding.unconfirmed(WHILE_DEFERRED) if hidden and finding.rule in SCHEMA_RULES else finding
-    yield from check_inline_tools(turns)
-    yield from check_markers(body, turns, inventory)
-    yield from check_model(body, turns, inventory)
-    yield from check_thinking(body, turns, betas)
-    if text_of(body.get("thread"), "type") == "continue":
+def _apply_rules(request: Request) -> Findings:
+    yield from check_shape(request)
+    yield from check_endpoint(request)
+    for finding in request.tools.findings:
+        unsure = finding.rule in SCHEMA_RULES and request.hides(finding.tool)
+        yield finding.unconfirmed(WHILE_DEFERRED) if unsure else finding
+    yield from check_inline_tools(request)
+    yield from check_markers(request)
+    yield from check_model(request)
+    yield from check_thinking(request)
+    if (request / "thread").kind == "continue":
         return  # the server holds the tools and the earlier turns
-    yield from check_servers(body, inventory.toolsets, inline_values(turns, "mcp_server_name"))
-    yield from check_choice(body, turns, inventory, revealed)
-    yield from check_history(body, turns, inventory)
-    yield from check_references(turns, inventory)
+    yield from check_servers(request)
+    yield from check_choice(request)
+    yield from check_history(request)
+    yield from check_references(request)
 
 
 def _merge_extra_body(arguments: Mapping[Any, Any]) -> JSON:

@@ -12,6 +12,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from toolsearch_kit.api.models import find_model
+from toolsearch_kit.api.rules.fields import Findings, Place
 from toolsearch_kit.api.rules.turns import THINKING
 from toolsearch_kit.api.wire import blocks
 from toolsearch_kit.base.tool import JSON
@@ -29,14 +30,6 @@ class Signed(NamedTuple):
     together: int
     previous: str  # a digest of the signature before it in the conversation
     prefix: str  # a digest of all else before it, on the models that check that
-
-
-class Fault(NamedTuple):
-    """The rule that `messages[message]["content"][block]` breaks."""
-
-    rule: str
-    message: int
-    block: int
 
 
 def read_signature(block: JSON) -> Signed | None:
@@ -72,16 +65,19 @@ def sign(body: JSON, content: list[JSON], *, shown: bool) -> list[JSON]:
     return reply
 
 
-def signature_faults(body: JSON) -> Iterator[Fault]:
+def check_signatures(body: JSON) -> Findings:
     """Find the emulator's thinking blocks that came back changed. `body` must have a valid shape."""
+    messages = Place(body).each("messages")
     for i, j, block in _thinking(body):
         if str(block.get("signature")).startswith(MARK) and not read_signature(block):
-            yield Fault("thinking-signature", i, j)
-    yield from _modified(body["messages"])
+            yield (messages[i] / "content" / j).breaks("thinking-signature")
+    if replies := [message for message in messages if message.get("role") == "assistant"]:
+        yield from _check_latest(replies[-1])
     unbound, behaviour = unbound_thinking(body), mismatch_behaviour(body)
     if unbound and behaviour != "drop_block":
         certain = behaviour == "error" or _binding(body) == "always"
-        yield Fault("thinking-bound" if certain else "thinking-maybe-bound", *unbound[0])
+        i, j = unbound[0]
+        yield (messages[i] / "content" / j).breaks("thinking-bound" if certain else "thinking-maybe-bound")
 
 
 def unbound_thinking(body: JSON) -> list[tuple[int, int]]:
@@ -110,17 +106,14 @@ def mismatch_behaviour(body: JSON) -> str | None:
     return None
 
 
-def _modified(messages: list[JSON]) -> Iterator[Fault]:
+def _check_latest(reply: Place) -> Findings:
     """Check that the latest reply's thinking is unedited, and that adjacent blocks all came back in order."""
-    replies = [i for i, message in enumerate(messages) if message["role"] == "assistant"]
-    if not replies:
-        return
-    content = blocks(messages[replies[-1]]["content"])
+    content = blocks(reply.get("content"))
     for at, position, together in _runs(content):
         if signed := read_signature(content[at]):
             edited = signed.shown and content[at].get("thinking") != signed.text
             if edited or (position, together) != (signed.position, signed.together):
-                yield Fault("thinking-modified", replies[-1], at)
+                yield (reply / "content" / at).breaks("thinking-modified")
 
 
 def _thinking(body: JSON) -> Iterator[tuple[int, int, JSON]]:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 
-from toolsearch_kit.api.rules.fields import text_of
-from toolsearch_kit.api.rules.table import BODY
+from toolsearch_kit.api.rules.fields import Place, text_of
 from toolsearch_kit.api.rules.toolsets import check_toolset
 from toolsearch_kit.api.wire import plain
 from toolsearch_kit.base.render.html import View
-from toolsearch_kit.base.tool import JSON, Tool
+from toolsearch_kit.base.tool import JSON, Copied, Tool
 
 DEFAULTS = {"enabled": True, "defer_loading": False}
 
@@ -30,11 +29,7 @@ class ResolvedToolset(View):
     template = "api/toolset.html"
 
     tools: tuple[ResolvedTool, ...]
-    _unknown: tuple[str, ...]
-
-    @property
-    def unknown(self) -> list[str]:
-        return list(self._unknown)
+    unknown: Copied = Copied([])
 
     @property
     def loaded(self) -> list[str]:
@@ -69,7 +64,7 @@ def resolve_toolset(toolset: JSON, tools: Iterable[str | Tool]) -> ResolvedTools
         raise ValueError("Give the server's tools as a catalog or a list of names.")
     configs, default = toolset.get("configs") or {}, toolset.get("default_config") or {}
     resolved = tuple(_resolve(name, configs.get(name, {}), default) for name in names)
-    return ResolvedToolset(resolved, tuple(sorted(configs.keys() - set(names))))
+    return ResolvedToolset(resolved, sorted(configs.keys() - set(names)))
 
 
 def _resolve(name: str, own: JSON, default: JSON) -> ResolvedTool:
@@ -92,7 +87,7 @@ def _read_toolset(given: Any) -> JSON:
     toolset: JSON = plain(given)
     if text_of(toolset, "type") != "mcp_toolset":
         raise ValueError('A toolset is an object with "type": "mcp_toolset".')
-    for finding in check_toolset(toolset, BODY):
+    for finding in check_toolset(Place(toolset)):
         if finding.severity == "error":
             raise ValueError(f"{finding.message}. {finding.fix}")
     return toolset

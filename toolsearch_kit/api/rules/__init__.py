@@ -1,5 +1,6 @@
 """The rules that a request can break. Their messages and fixes are in `data/rules.toml`.
 
-Read `table.py` first: a rule is reported with `place.breaks("its-name")`. `fields.py`, `advice.py` and
-`turns.py` are shared helpers. Each other file checks one part of a request, and `api/check.py` runs them all.
+Read `fields.py` first: a rule reads a `Place` in the `Request`, and reports `place.breaks("its-name")`.
+`expected.py` checks a place's type and fields. The rules for each part of a request have a file of their own,
+and `api/check.py` runs them all.
 """

@@ -27,6 +27,7 @@ OTHER_NAMES = {
     "array": ("list", "tuple"),
     "null": ("None",),
 }
+TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", list: "list", dict: "dictionary"}
 ADD = {
     "input_schema": 'Add a schema. If there are no arguments, add `"input_schema": {"type": "object"}`.',
     "input": 'Add the arguments of the call. If there are none, add `"input": {}`.',
@@ -64,8 +65,9 @@ def to_choose(value: Any, choices: tuple[str, ...]) -> str:
     return f"Change it to {' or '.join(map(quoted, [meant] if meant else choices))}."
 
 
-def to_convert(field: str, value: Any, wanted: type, type_name: str) -> str:
+def to_convert(field: str, value: Any, wanted: type) -> str:
     """Say how to turn `value`, which was found in `field`, into the `wanted` type."""
+    type_name = TYPE_NAMES[wanted]
     if wanted is dict and (instead := _as_object(field, value)) is not None:
         return f"Change it to {quoted(instead)}."
     if isinstance(value, str) and type(_parsed(value)) is wanted:
@@ -81,6 +83,14 @@ def to_convert(field: str, value: Any, wanted: type, type_name: str) -> str:
 
 def quoted(value: Any) -> str:
     return f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+def brief(value: Any) -> str:
+    """Describe a value in a few words, for an error message."""
+    if isinstance(value, dict | list):
+        return f"a {TYPE_NAMES[type(value)]}"
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else text[:40] + "..."
 
 
 def _as_object(field: str, value: Any) -> dict[str, Any] | None:

@@ -1,25 +1,12 @@
 """Check each content block on its own. `history.py` checks their order."""
 
 import re
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
 from toolsearch_kit.api.limits import ERROR_CODES, SEARCH_TOOLS
 from toolsearch_kit.api.rules.advice import nearest
-from toolsearch_kit.api.rules.fields import (
-    Expected,
-    Shape,
-    check_fields,
-    check_tagged,
-    check_value,
-    dict_of,
-    list_of,
-    missing,
-    text_of,
-    wrong,
-)
-from toolsearch_kit.api.rules.table import Finding, Place
-from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.api.rules.expected import Expected, Shape, check_fields, check_tagged, check_value
+from toolsearch_kit.api.rules.fields import Findings, Place
 
 CALL_ID = re.compile(r"^[a-zA-Z0-9_-]+$")
 SERVER_CALL_ID = re.compile(r"^srvtoolu_[a-zA-Z0-9_]+$")
@@ -108,124 +95,104 @@ PARTS = {
 }
 
 
-def check_system(system: Any, place: Place) -> Iterator[Finding]:
-    yield from check_content(system, place, ("text",))
-    if not isinstance(system, list):
-        return
-    for i, block in enumerate(system):
-        if isinstance(block, dict) and block.get("text") == "":
-            yield (place / i).breaks("empty-text", part="system")
-    if system and all(text_of(block, "text").isspace() for block in system):
-        yield place.breaks("whitespace-text", part="system")
+def check_system(request: Place) -> Findings:
+    if "system" in request.fields:
+        yield from check_content(request / "system", ("text",))
+    blocks = request.each("system")
+    yield from (block.breaks("empty-text", part="system") for block in blocks if block.get("text") == "")
+    if blocks and all(block.text("text").isspace() for block in blocks):
+        yield (request / "system").breaks("whitespace-text", part="system")
 
 
-def check_content(content: Any, place: Place, allowed: Collection[str] = IN_MESSAGE) -> Iterator[Finding]:
+def check_content(content: Place, allowed: Collection[str] = IN_MESSAGE) -> Findings:
     """Check content that is a string, or a list of blocks of the `allowed` types."""
-    if isinstance(content, list):
-        for i, block in enumerate(content):
-            yield from _check_item(block, place / i, allowed)
-    elif not isinstance(content, str):
+    if isinstance(content.value, list):
+        for i in range(len(content.value)):
+            yield from _check_item(content / i, allowed)
+    elif not isinstance(content.value, str):
         advice = "Convert it to a string with `json.dumps`."
-        if text_of(content, "type") in allowed:
+        if content.kind in allowed:
             advice = "Put it in a list."
-        elif content is None:
+        elif content.value is None:
             advice = "Change it to a string or a list of blocks, or remove the message."
-        yield wrong(place, content, "a valid list", advice)
+        yield content.should_be("a valid list", advice)
 
 
-def _check_item(block: Any, place: Place, allowed: Collection[str]) -> Iterator[Finding]:
-    kind, shapes = text_of(block, "type"), {name: BLOCKS[name] for name in allowed}
+def _check_item(block: Place, allowed: Collection[str]) -> Findings:
+    kind, fields, shapes = block.kind, set(block.fields), {name: BLOCKS[name] for name in allowed}
     as_text = 'Send it as a text block, `{"type": "text", "text": ...}`. Use `json.dumps` for data.'
     if kind in allowed:
-        yield from _check_block(block, kind, place.tagged(kind))
-    elif not isinstance(block, dict):
-        yield wrong(place, block, "a valid dictionary", as_text)
-    elif "type" not in block and not any({*shape.required} <= {*block} for shape in shapes.values()):
-        yield missing(place, "type", as_text)
+        yield from _check_block(block.tagged(kind))
+    elif not isinstance(block.value, dict):
+        yield block.should_be("a valid dictionary", as_text)
+    elif "type" not in fields and not any(fields.issuperset(shape.required) for shape in shapes.values()):
+        yield block.lacks("type", as_text)
     elif not kind:
-        yield from check_tagged(block, shapes, place)
+        yield from check_tagged(block, shapes)
     elif kind in CONVERT or kind in BLOCKS:
-        yield place.breaks(
-            "unknown-type", tag=kind, advice=CONVERT.get(kind, "Move it to a message's `content`.")
-        )
+        advice = CONVERT.get(kind, "Move it to a message's `content`.")
+        yield block.breaks("unknown-type", tag=kind, advice=advice)
     elif kind not in UNCHECKED_BLOCKS and not kind.endswith("_tool_result"):
         meant = nearest(kind, allowed)
-        yield place.breaks(
-            "unrecognised", name=kind, advice=f'Change `type` to `"{meant}"`.' if meant else as_text
-        )
+        advice = f'Change `type` to `"{meant}"`.' if meant else as_text
+        yield block.breaks("unrecognised", name=kind, advice=advice)
 
 
-def _check_block(block: JSON, kind: str, place: Place) -> Iterator[Finding]:
-    if kind == "image" and "data" in block and "source" not in block:
-        yield missing(
-            place, "source", f"This is MCP's format. Replace `data` and `mimeType` with {BASE64_IMAGE}."
-        )
+def _check_block(block: Place) -> Findings:
+    if block.kind == "image" and "data" in block.fields and "source" not in block.fields:
+        advice = f"This is MCP's format. Replace `data` and `mimeType` with {BASE64_IMAGE}."
+        yield block.lacks("source", advice)
         return
-    yield from check_fields(block, BLOCKS[kind], place)
-    if kind in PARTS:
-        field, shapes = PARTS[kind]
+    yield from check_fields(block, BLOCKS[block.kind])
+    if block.kind in PARTS:
+        field, shapes = PARTS[block.kind]
         if isinstance(block.get(field), dict):
-            yield from check_tagged(block[field], shapes, place / field)
-    if check := DETAILS.get(kind):
-        yield from check(block, place)
+            yield from check_tagged(block / field, shapes)
+    yield from _check_details(block)
 
 
-def _check_image(block: JSON, place: Place) -> Iterator[Finding]:
-    stated, data = (text_of(block.get("source"), key) for key in ("media_type", "data"))
+def _check_details(block: Place) -> Findings:
+    """Check what a block's shape cannot say."""
+    name = block / "name"
+    match block.value:
+        case {"type": "image"}:
+            yield from _check_image(block / "source")
+        case {"type": "search_result", "content": list()}:
+            yield from check_content(block / "content", ("text",))
+        case {"type": "tool_use", "name": ""}:
+            yield name.breaks("call-name", limit="at least 1 character")
+        case {"type": "tool_use", "name": str(called)} if len(called) > MAX_CALL_NAME:
+            yield name.breaks("call-name", limit=f"at most {MAX_CALL_NAME} characters")
+        case {"type": "server_tool_use", "name": str(called)} if called.startswith("tool_search"):
+            yield from check_value(name, tuple(search["name"] for search in SEARCH_TOOLS.values()))
+        case {"type": "tool_result"}:
+            yield from _check_result(block)
+        case {"type": "tool_search_tool_result"}:
+            for reference in (block / "content").each("tool_references"):
+                yield from check_tagged(reference, {"tool_reference": BLOCKS["tool_reference"]})
+
+
+def _check_image(source: Place) -> Findings:
+    stated, data = source.text("media_type"), source.text("data")
     actual = next((name for name, start in IMAGE_STARTS.items() if data.startswith(start)), stated)
     if stated in IMAGE_STARTS and actual != stated:
-        yield ((place / "source").tagged("base64") / "data").breaks(
-            "image-type", stated=stated, actual=actual
-        )
+        yield (source.tagged("base64") / "data").breaks("image-type", stated=stated, actual=actual)
 
 
-def _check_call(block: JSON, place: Place) -> Iterator[Finding]:
-    if block.get("name") == "":
-        yield (place / "name").breaks("call-name", limit="at least 1 character")
-    elif len(text_of(block, "name")) > MAX_CALL_NAME:
-        yield (place / "name").breaks("call-name", limit=f"at most {MAX_CALL_NAME} characters")
-
-
-def _check_server_call(block: JSON, place: Place) -> Iterator[Finding]:
-    if text_of(block, "name").startswith("tool_search"):
-        names = tuple(search["name"] for search in SEARCH_TOOLS.values())
-        yield from check_value(block["name"], names, place / "name")
-
-
-def _check_result(block: JSON, place: Place) -> Iterator[Finding]:
-    content, items = block.get("content"), list_of(block, "content")
+def _check_result(result: Place) -> Findings:
+    content, items = result.get("content"), result.each("content")
     if content is not None:
-        yield from check_content(content, place / "content", IN_RESULT)
-    if block.get("status") is not None and block.get("is_error") is not None:
-        yield place.breaks("status-and-error")
-    if block.get("is_error") is True or block.get("status") == "failed":
+        yield from check_content(result / "content", IN_RESULT)
+    if result.get("status") is not None and result.get("is_error") is not None:
+        yield result.breaks("status-and-error")
+    if result.get("is_error") is True or result.get("status") == "failed":
         if content in (None, "", [], [{"type": "text", "text": ""}]):
-            yield place.breaks("empty-error-result")
-        elif any(text_of(item, "type") not in ("text", "") for item in items):
-            yield place.breaks("non-text-error-result")
-    for i, item in enumerate(items):
-        if dict_of(item, "cache_control"):
-            finding = (place / "content" / i / "cache_control").breaks("marker-inside-result")
-            if item is items[-1] and not block.get("cache_control"):
+            yield result.breaks("empty-error-result")
+        elif any(item.kind not in ("text", "") for item in items):
+            yield result.breaks("non-text-error-result")
+    for item in items:
+        if (marker := item / "cache_control").fields:
+            finding = marker.breaks("marker-inside-result")
+            if item is items[-1] and not result.get("cache_control"):
                 finding = finding.unconfirmed("Reports disagree about one marker on the last block.")
             yield finding
-
-
-def _check_found(block: JSON, place: Place) -> Iterator[Finding]:
-    only = {"tool_reference": BLOCKS["tool_reference"]}
-    for i, reference in enumerate(list_of(block.get("content"), "tool_references")):
-        yield from check_tagged(reference, only, place / "content" / "tool_references" / i)
-
-
-def _check_passages(block: JSON, place: Place) -> Iterator[Finding]:
-    yield from check_content(list_of(block, "content"), place / "content", ("text",))
-
-
-DETAILS = {
-    "image": _check_image,
-    "search_result": _check_passages,
-    "tool_use": _check_call,
-    "server_tool_use": _check_server_call,
-    "tool_result": _check_result,
-    "tool_search_tool_result": _check_found,
-}

@@ -1,11 +1,7 @@
-"""The rules that depend on where a request is sent, and on its `anthropic-beta` header."""
+"""Where a request is sent, and the betas that its `anthropic-beta` header names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
-
-from toolsearch_kit.api.rules.advice import ADD
-from toolsearch_kit.api.rules.table import BODY, Finding
-from toolsearch_kit.base.tool import JSON
 
 # "cloud" is the messages endpoint of Bedrock or Vertex, which has the model in its URL.
 Endpoint = Literal["messages", "count_tokens", "cloud"]
@@ -27,17 +23,3 @@ def beta_header(headers: Any) -> Any:
     if not isinstance(headers, Mapping):
         return None
     return next((value for name, value in headers.items() if str(name).lower() == "anthropic-beta"), None)
-
-
-def has_beta(betas: Betas, *prefixes: str) -> bool:
-    return any(beta.startswith(prefixes) for beta in betas or ())
-
-
-def check_endpoint(body: JSON, endpoint: Endpoint, betas: Betas) -> Iterator[Finding]:
-    if endpoint != "count_tokens" and "max_tokens" not in body:
-        yield (BODY / "max_tokens").breaks("no-max-tokens", advice=ADD["max_tokens"])
-    if endpoint == "count_tokens" and body.get("mcp_servers"):
-        yield (BODY / "mcp_servers").breaks("counted-servers")
-    lacks_beta = betas is not None and not has_beta(betas, "context-management-", "compact-")
-    if body.get("context_management") and lacks_beta:
-        yield (BODY / "context_management").breaks("missing-beta")

@@ -1,120 +1,105 @@
-"""Checking an object's fields against a shape, and reading fields that may hold anything."""
+"""Reading a request whose fields may hold anything, and reporting a fault at its place."""
 
-import json
-import re
 import sys
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
-from toolsearch_kit.api.rules.advice import ADD, MOVE, nearest, quoted, to_choose, to_convert
-from toolsearch_kit.api.rules.table import Finding, Place
+from toolsearch_kit.api.rules.advice import ADD, brief
+from toolsearch_kit.api.rules.table import LONGEST_VALUE, OUR_WORDING, RULES, Finding
+from toolsearch_kit.base.names import without_account
+from toolsearch_kit.base.render.terminal import printable
 from toolsearch_kit.base.tool import JSON
 
-# A field holds a JSON type, one of several strings, or a string that fits a pattern. `object` is anything.
-Expected = type | tuple[str, ...] | re.Pattern[str]
-
-TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", list: "list", dict: "dictionary"}
+Findings = Iterator[Finding]
 
 
-class Shape(NamedTuple):
-    """The fields of an object. If it is `closed`, any other field is a fault.
+@dataclass(eq=False)
+class Place:
+    """A place in a request, and the `value` there. `place / "key"` is the place one step further in.
 
-    An optional field may be null, as it is in a dump of an SDK object, unless it is listed in `not_null`.
+    `path` is its path in the JSON. `at` is how the API writes that path in an error message.
+    `tool` and `position` are the name and the index of the tool concerned.
+    A field of the wrong type reads as an empty one, because the checks of shape report it.
     """
 
-    required: Mapping[str, Expected]
-    optional: Mapping[str, Expected] = {}
-    closed: bool = True
-    not_null: tuple[str, ...] = ()
+    value: Any = None
+    path: str = ""
+    at: str = ""
+    tool: str | None = None
+    position: int | None = None
 
+    def __truediv__(self, step: str | int) -> "Place":
+        value = self.value[step] if isinstance(step, int) else self.get(step)
+        dot = "." if self.path else ""
+        return Place(value, f"{self.path}{dot}{step}", f"{self.at}{dot}{step}", self.tool, self.position)
 
-def check_fields(value: Any, shape: Shape, place: Place) -> Iterator[Finding]:
-    """Check an object's fields. A misspelled field is reported once, not as both missing and extra."""
-    if not isinstance(value, dict):
-        yield from check_value(value, dict, place)
-        return
-    known = {**shape.required, **shape.optional}
-    strays = [field for field in value if field not in known and field != "type"]
-    meant = {stray: nearest(stray, (field for field in known if field not in value)) for stray in strays}
-    for field, expected in known.items():
-        if field in value:
-            if value[field] is not None or field in shape.required or field in shape.not_null:
-                yield from check_value(value[field], expected, place / field)
-        elif field in shape.required:
-            stray = next((stray for stray in strays if meant[stray] == field), None)
-            yield missing(place, field, f"Rename `{stray}` to `{field}`." if stray else "")
-    if not shape.closed:
-        return
-    for stray in strays:
-        if meant[stray] not in shape.required:
-            advice = f"Rename `{stray}` to `{meant[stray]}`." if meant[stray] else f"Remove `{stray}`."
-            yield (place / stray).breaks("extra-field", field=stray, advice=MOVE.get(stray, advice))
+    @property
+    def fields(self) -> JSON:
+        return self.value if isinstance(self.value, dict) else {}
 
+    @property
+    def kind(self) -> str:
+        """The `type` field of the object here."""
+        return text_of(self.value, "type")
 
-def check_tagged(value: Any, shapes: Mapping[str, Shape], place: Place) -> Iterator[Finding]:
-    """Check an object whose `type` says which of `shapes` it must have."""
-    if not isinstance(value, dict):
-        yield from check_value(value, dict, place)
-    elif "type" not in value:
-        fitting = [kind for kind, shape in shapes.items() if shape.required and {*shape.required} <= {*value}]
-        options = " or ".join(f'`"type": "{kind}"`' for kind in fitting or shapes)
-        yield missing(place, "type", f"Add {options}.")
-    elif not isinstance(kind := value["type"], str):
-        yield from check_value(kind, tuple(shapes), place / "type")
-    elif kind in shapes:
-        yield from check_fields(value, shapes[kind], place.tagged(kind))
-    else:
-        meant = nearest(kind, shapes)
-        options = quoted(meant) if meant else " or ".join(map(quoted, shapes))
-        yield place.breaks("unknown-type", tag=kind, advice=f"Change `type` to {options}.")
+    def get(self, key: str) -> Any:
+        return self.value.get(key) if isinstance(self.value, dict) else None
 
+    def text(self, key: str) -> str:
+        return text_of(self.value, key)
 
-def check_value(value: Any, expected: Expected, place: Place) -> Iterator[Finding]:
-    if isinstance(expected, tuple):
-        if value not in expected:
-            *others, last = map(repr, expected)
-            choices = f"{', '.join(others)} or {last}" if others else last
-            yield wrong(place, value, choices, to_choose(value, expected))
-    elif isinstance(expected, re.Pattern):
-        yield from check_value(value, str, place)
-        if isinstance(value, str) and not expected.fullmatch(value):
-            yield place.breaks("bad-id", pattern=expected.pattern)
-    elif expected is not object and type(value) is not expected:
-        if expected is int and isinstance(value, float) and value.is_integer():
-            return  # JSON does not tell 1024.0 from 1024
-        field, name = place.path.rpartition(".")[2], TYPE_NAMES[expected]
-        yield wrong(place, value, f"a valid {name}", to_convert(field, value, expected, name))
+    def number(self, key: str) -> int | None:
+        """The number under `key`, within a range that is safe to add and to print."""
+        found = self.get(key)
+        return int(max(-sys.maxsize, min(found, sys.maxsize))) if type(found) in (int, float) else None
 
+    def inner(self, key: str) -> "Place":
+        """Like `place / key`, but with an empty object in place of anything that is not an object."""
+        return replace(self / key, value=dict_of(self.value, key))
 
-def missing(place: Place, field: str, advice: str = "") -> Finding:
-    advice = advice or ADD.get(field, f"Add `{field}`.")
-    return (place / field).breaks("missing-field", field=field, advice=advice)
+    def each(self, key: str) -> list["Place"]:
+        """The place of each item in the list under `key`."""
+        return [self / key / i for i in range(len(list_of(self.value, key)))]
 
+    def tagged(self, kind: str) -> "Place":
+        """Add the object's type to `at`, as the API does with `custom` in `tools.0.custom.name`."""
+        return Place(self.value, self.path, f"{self.at}.{kind}", self.tool, self.position)
 
-def wrong(place: Place, value: Any, expected: str, advice: str) -> Finding:
-    return place.breaks("wrong-value", expected=expected, found=brief(value), advice=advice)
+    def about(self, tool: str, position: int | None = None) -> "Place":
+        """Say which tool this place concerns."""
+        return Place(self.value, self.path, self.at, tool or None, position)
 
+    def breaks(self, rule: str, /, **values: object) -> Finding:
+        """Report that `rule` is broken here. `values` fill the placeholders in its texts."""
+        row = RULES[rule]
+        shown = {key: _printable(str(value)) for key, value in {"at": self.at or "body", **values}.items()}
+        return Finding(
+            rule=rule,
+            severity="warning" if row.warning else "error",
+            message=row.message.format_map(shown) + (OUR_WORDING if row.ours else ""),
+            path=_printable(self.path),
+            tool=self.tool and _printable(self.tool),
+            index=self.position,
+            cause=row.cause.format_map(shown),
+            fix=row.fix.format_map(shown),
+            evidence=row.evidence,
+        )
 
-def brief(value: Any) -> str:
-    """Describe a value in a few words, for an error message."""
-    if isinstance(value, dict | list):
-        return f"a {TYPE_NAMES[type(value)]}"
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 40 else text[:40] + "..."
+    def lacks(self, field: str, advice: str = "") -> Finding:
+        """Report that the object here must have `field`."""
+        advice = advice or ADD.get(field, f"Add `{field}`.")
+        return (self / field).breaks("missing-field", field=field, advice=advice)
+
+    def should_be(self, expected: str, advice: str) -> Finding:
+        """Report that the value here is not the `expected` one."""
+        return self.breaks("wrong-value", expected=expected, found=brief(self.value), advice=advice)
 
 
 def text_of(value: Any, key: str) -> str:
-    """`value[key]` if that is a string, else "". A wrong type is reported by the checks of shape."""
+    """`value[key]` if that is a string, else an empty one."""
     found = value.get(key) if isinstance(value, dict) else None
     return found if isinstance(found, str) else ""
-
-
-def number_of(value: Any, key: str) -> int | None:
-    """`value[key]` if that is a number, within a range that is safe to add and to print."""
-    found = value.get(key) if isinstance(value, dict) else None
-    if isinstance(found, bool) or not isinstance(found, int | float):
-        return None
-    return int(max(-sys.maxsize, min(found, sys.maxsize)))
 
 
 def dict_of(value: Any, key: str) -> JSON:
@@ -125,3 +110,9 @@ def dict_of(value: Any, key: str) -> JSON:
 def list_of(value: Any, key: str) -> list[Any]:
     found = value.get(key) if isinstance(value, dict) else None
     return found if isinstance(found, list) else []
+
+
+def _printable(text: str) -> str:
+    """Shorten a user's text and spell out its control characters, so that any terminal can show it."""
+    text = without_account(text)
+    return printable(text[:LONGEST_VALUE] + "..." if len(text) > LONGEST_VALUE else text)

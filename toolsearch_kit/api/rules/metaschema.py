@@ -8,8 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from toolsearch_kit.api.rules.advice import nearest, quoted
-from toolsearch_kit.api.rules.fields import brief
+from toolsearch_kit.api.rules.advice import brief, nearest, quoted
 from toolsearch_kit.base.schema import LISTED, NAMED, SINGLE, Steps, walk
 
 TYPES = ("string", "object", "integer", "array", "boolean", "number", "null")

@@ -1,14 +1,12 @@
 """What the API asks of a tool's `input_schema`."""
 
 import re
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from toolsearch_kit.api.rules.advice import nearest
-from toolsearch_kit.api.rules.fields import brief, dict_of, missing, text_of, wrong
+from toolsearch_kit.api.rules.advice import brief, nearest
+from toolsearch_kit.api.rules.fields import Findings, Place, dict_of, text_of
 from toolsearch_kit.api.rules.metaschema import TYPES, first_invalid
-from toolsearch_kit.api.rules.table import Finding, Place
 from toolsearch_kit.api.wire import encode
 from toolsearch_kit.base.schema import Steps, pointer_steps, subschemas, walk
 from toolsearch_kit.base.tool import JSON
@@ -24,14 +22,14 @@ UNSAFE_TO_RUN = (
 MAX_COMPARISONS = 20_000_000
 
 
-def check_schema(schema: Any, place: Place) -> Iterator[Finding]:
-    if not isinstance(schema, dict):
+def check_schema(place: Place) -> Findings:
+    if not isinstance(schema := place.value, dict):
         yield place.breaks("schema-shape", found=brief(schema))
         return
     if "type" not in schema:
-        yield missing(place, "type", 'Add `"type": "object"`.')
+        yield place.lacks("type", 'Add `"type": "object"`.')
     elif schema["type"] != "object":
-        yield wrong(place / "type", schema["type"], "'object'", _to_object(schema))
+        yield (place / "type").should_be("'object'", _to_object(schema))
     if union := next((keyword for keyword in ROOT_UNIONS if keyword in schema), None):
         yield place.breaks("root-union", keyword=union)
     root, *nested = subschemas(schema)
@@ -43,7 +41,13 @@ def check_schema(schema: Any, place: Place) -> Iterator[Finding]:
             yield (place / "properties").breaks(rule, keys=", ".join(map(repr, keys)))
     # The SDK's types let these two be null at the root.
     unset = [key for key in ("properties", "required") if schema.get(key) is None]
-    if invalid := first_invalid({key: value for key, value in schema.items() if key not in ("type", *unset)}):
+    rest = {key: value for key, value in schema.items() if key not in ("type", *unset)}
+    yield from check_valid(rest, place)
+
+
+def check_valid(schema: JSON, place: Place) -> Findings:
+    """Report the first value in `schema` that JSON Schema does not allow."""
+    if invalid := first_invalid(schema):
         yield place.breaks("invalid-schema", problem=invalid.problem, advice=invalid.advice)
 
 
@@ -57,15 +61,15 @@ def _to_object(schema: JSON) -> str:
     )
 
 
-def check_examples(examples: list[Any], schema: JSON, place: Place) -> Iterator[Finding]:
+def check_examples(tool: Place) -> Findings:
     """Check that each example fits the schema. Warn instead if that cannot be tested safely."""
-    schema = {key: value for key, value in schema.items() if key != "$schema"}
-    if reason := why_unsafe(examples, schema):
-        yield place.breaks("examples-unchecked", reason=reason)
+    schema = {key: value for key, value in (tool / "input_schema").fields.items() if key != "$schema"}
+    if reason := why_unsafe(tool.get("input_examples"), schema):
+        yield (tool / "input_examples").breaks("examples-unchecked", reason=reason)
         return
-    for i, example in enumerate(examples):
-        if problem := misfit(example, schema):
-            yield (place / i).breaks("bad-example", problem=problem)
+    for example in tool.each("input_examples"):
+        if problem := misfit(example.value, schema):
+            yield example.breaks("bad-example", problem=problem)
 
 
 def why_unsafe(values: list[Any], schema: JSON) -> str:

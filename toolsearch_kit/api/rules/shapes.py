@@ -1,24 +1,10 @@
 """Check the fields of a request and of its messages, following the SDK's request types."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from toolsearch_kit.api.rules.advice import nearest
+from toolsearch_kit.api.rules.advice import ADD, nearest
 from toolsearch_kit.api.rules.blocks import check_content, check_system
-from toolsearch_kit.api.rules.endpoint import Endpoint
-from toolsearch_kit.api.rules.fields import (
-    Expected,
-    Shape,
-    check_fields,
-    check_tagged,
-    check_value,
-    dict_of,
-    list_of,
-    missing,
-    text_of,
-)
-from toolsearch_kit.api.rules.table import BODY, Finding, Place
-from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.api.rules.expected import Expected, Shape, check_fields, check_tagged, check_value
+from toolsearch_kit.api.rules.fields import Findings, Place
+from toolsearch_kit.api.rules.request import Request
 
 REQUEST_FIELDS: dict[str, Expected] = {
     **dict.fromkeys(("tools", "mcp_servers", "stop_sequences"), list),
@@ -52,61 +38,59 @@ SYSTEM_MESSAGE = Shape(
 )
 
 
-def check_shape(body: JSON, endpoint: Endpoint) -> Iterator[Finding]:
+def check_shape(request: Request) -> Findings:
     """Check the fields and types of everything except `tools`."""
     required: dict[str, Expected] = {"model": str, "messages": list}
-    if endpoint == "cloud" and "model" not in body:
+    if request.endpoint == "cloud" and "model" not in request.fields:
         del required["model"]
-    yield from check_fields(body, Shape(required, REQUEST_FIELDS, closed=False), BODY)
+    yield from check_fields(request, Shape(required, REQUEST_FIELDS, closed=False))
     known = [*REQUEST_FIELDS, *UNCHECKED_FIELDS]
-    for field in body:
+    for field in request.fields:
         if field in SDK_ARGUMENTS:
-            yield (BODY / field).breaks("extra-field", field=field, advice=SDK_ARGUMENTS[field])
+            yield (request / field).breaks("extra-field", field=field, advice=SDK_ARGUMENTS[field])
         elif field not in known:
-            meant = nearest(field, (name for name in known if name not in body))
+            meant = nearest(field, (name for name in known if name not in request.fields))
             advice = f"Rename `{field}` to `{meant}`." if meant else f"Remove `{field}`."
-            yield (BODY / field).breaks("unrecognised", name=field, advice=advice)
-    yield from _check_settings(body)
-    yield from check_system(body.get("system", ""), BODY / "system")
-    for i, message in enumerate(list_of(body, "messages")):
-        yield from _check_message(message, BODY / "messages" / i)
+            yield (request / field).breaks("unrecognised", name=field, advice=advice)
+    yield from _check_settings(request)
+    yield from check_system(request)
+    for message in request.each("messages"):
+        yield from _check_message(message)
 
 
-def output_formats(body: JSON) -> list[tuple[JSON, Place]]:
-    """The structured output that the request asks for, in today's field or in the older one."""
-    candidates = [
-        (dict_of(body, "output_config").get("format"), BODY / "output_config" / "format"),
-        (body.get("output_format"), BODY / "output_format"),
-    ]
-    return [(output, place) for output, place in candidates if isinstance(output, dict)]
+def check_endpoint(request: Request) -> Findings:
+    """Check the fields that depend on where the request is sent, or on its betas."""
+    if request.endpoint != "count_tokens" and "max_tokens" not in request.fields:
+        yield (request / "max_tokens").breaks("no-max-tokens", advice=ADD["max_tokens"])
+    if request.endpoint == "count_tokens" and request.get("mcp_servers"):
+        yield (request / "mcp_servers").breaks("counted-servers")
+    lacks_beta = request.betas is not None and not request.has_beta("context-management-", "compact-")
+    if request.get("context_management") and lacks_beta:
+        yield (request / "context_management").breaks("missing-beta")
 
 
-def _check_settings(body: JSON) -> Iterator[Finding]:
+def _check_settings(request: Request) -> Findings:
     for field, shape in SETTINGS.items():
-        yield from check_fields(dict_of(body, field), shape, BODY / field)
-    for output, place in output_formats(body):
-        yield from check_tagged(output, {"json_schema": Shape({"schema": dict})}, place)
-    for i, edit in enumerate(list_of(body.get("context_management"), "edits")):
-        yield from check_fields(
-            edit, Shape({"type": str}, closed=False), BODY / "context_management" / "edits" / i
-        )
-    for i, sequence in enumerate(list_of(body, "stop_sequences")):
-        yield from check_value(sequence, str, BODY / "stop_sequences" / i)
-        if isinstance(sequence, str) and not sequence.strip():
-            yield (BODY / "stop_sequences" / i).breaks("blank-stop-sequence")
+        yield from check_fields(request.inner(field), shape)
+    for output in request.formats:
+        yield from check_tagged(output, {"json_schema": Shape({"schema": dict})})
+    for edit in (request / "context_management").each("edits"):
+        yield from check_fields(edit, Shape({"type": str}, closed=False))
+    for sequence in request.each("stop_sequences"):
+        yield from check_value(sequence, str)
+        if isinstance(sequence.value, str) and not sequence.value.strip():
+            yield sequence.breaks("blank-stop-sequence")
 
 
-def _check_message(message: Any, place: Place) -> Iterator[Finding]:
-    if text_of(message, "role") != "system":
-        yield from check_fields(message, MESSAGE, place)
+def _check_message(message: Place) -> Findings:
+    if message.text("role") != "system":
+        yield from check_fields(message, MESSAGE)
     else:
-        yield from check_fields(message, SYSTEM_MESSAGE, place)
-        yield from check_fields(
-            dict_of(message, "output_config"), Shape({}, EFFORT, closed=False), place / "output_config"
-        )
+        yield from check_fields(message, SYSTEM_MESSAGE)
+        yield from check_fields(message.inner("output_config"), Shape({}, EFFORT, closed=False))
         if message.get("content") in (None, "", []):  # allowed in a message that only sets the effort
             if not message.get("output_config"):
-                yield missing(place, "content", "Give the message its `content`, or remove the message.")
+                yield message.lacks("content", "Give the message its `content`, or remove the message.")
             return
-    if isinstance(message, dict) and "content" in message:
-        yield from check_content(message["content"], place / "content")
+    if "content" in message.fields:
+        yield from check_content(message / "content")

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from toolsearch_kit.api.models import generation
-from toolsearch_kit.api.rules.fields import dict_of, list_of, text_of
+from toolsearch_kit.api.rules.fields import Findings, Place, dict_of, list_of, text_of
 from toolsearch_kit.api.rules.metaschema import KEYWORDS
 from toolsearch_kit.api.rules.schemas import reference_cycle
-from toolsearch_kit.api.rules.table import BODY, Finding, Place
 from toolsearch_kit.base.schema import subschemas
 from toolsearch_kit.base.tool import JSON
 
@@ -28,76 +26,69 @@ FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "uri", 
 REGEX_PARTS = re.compile(r"(?P<feature>\(\?<?[=!]|\(\?P=|\\[1-9bBk])|\\.|\[(?:\\.|[^\]\\])*+\]?")
 
 
-Schema = tuple[JSON, Place]
-
-
-class Counts(NamedTuple):
-    """How many of a schema's properties are optional, and how many are unions."""
-
-    optional: int
-    unions: int
-
-
-def _count(schema: JSON) -> Counts:
-    optional = unions = 0
-    for node in subschemas(schema):
-        required = set(map(str, list_of(node, "required")))
-        for name, child in dict_of(node, "properties").items():
-            optional += name not in required
-            unions += bool(list_of(child, "anyOf") or list_of(child, "type"))
-    return Counts(optional, unions)
-
-
-def check_for_model(model: str, tools: list[Schema], formats: list[Schema]) -> Iterator[Finding]:
+def check_for_model(model: str, tools: list[Place], formats: list[Place]) -> Findings:
     """Check the schemas of all strict tools and output formats against the rules that depend on the model."""
     if (generation(model) or (0, 0)) <= LAST_EARLIER_MODEL:
         yield from _check_counts(tools, formats)
         return
     for finding in _check_counts(tools, formats):
         yield finding.unconfirmed("The limit is known for models up to 5.5, and later ones may differ.")
-    for schema, place in tools + formats:
-        yield from _check_keywords(schema, place)
+    for schema in tools + formats:
+        yield from _check_keywords(schema)
 
 
-def _check_counts(tools: list[Schema], formats: list[Schema]) -> Iterator[Finding]:
-    counts = [_count(schema) for schema, _ in tools + formats]
+def _check_counts(tools: list[Place], formats: list[Place]) -> Findings:
+    schemas = tools + formats
     for rule, count, limit in (
         ("strict-tools", len(tools), MAX_TOOLS),
-        ("strict-optional", sum(each.optional for each in counts), MAX_OPTIONAL),
-        ("strict-unions", sum(each.unions for each in counts), MAX_UNIONS),
+        ("strict-optional", sum(map(_optional_properties, schemas)), MAX_OPTIONAL),
+        ("strict-unions", sum(map(_union_properties, schemas)), MAX_UNIONS),
     ):
         if count > limit:
-            yield (BODY / ("tools" if tools else "output_config")).breaks(rule, count=count)
-    for (_, place), each in zip(tools + formats, counts, strict=True):
-        if each.unions == MAX_UNIONS:
-            yield place.breaks("strict-complexity")
+            yield (Place() / ("tools" if tools else "output_config")).breaks(rule, count=count)
+    for schema in schemas:
+        if _union_properties(schema) == MAX_UNIONS:
+            yield schema.breaks("strict-complexity")
 
 
-def _check_keywords(schema: JSON, place: Place) -> Iterator[Finding]:
+def _optional_properties(schema: Place) -> int:
+    count = 0
+    for node in subschemas(schema.value):
+        required = set(map(str, list_of(node, "required")))
+        count += sum(name not in required for name in dict_of(node, "properties"))
+    return count
+
+
+def _union_properties(schema: Place) -> int:
+    children = (child for node in subschemas(schema.value) for child in dict_of(node, "properties").values())
+    return sum(bool(list_of(child, "anyOf") or list_of(child, "type")) for child in children)
+
+
+def _check_keywords(schema: Place) -> Findings:
     """Find keywords that are not part of JSON Schema. The docs name only `nullable` as refused."""
-    used = {keyword for node in subschemas(schema) for keyword in node}
+    used = {keyword for node in subschemas(schema.value) for keyword in node}
     for keyword in sorted(used - KEYWORDS):
         if keyword == "nullable":
             advice = 'Remove `nullable`. Where it was true, add `"null"` to the `type`, as a list.'
-            yield place.breaks("strict-keyword", keyword=keyword, advice=advice)
+            yield schema.breaks("strict-keyword", keyword=keyword, advice=advice)
         else:
-            finding = place.breaks("strict-keyword", keyword=keyword, advice=f"Remove `{keyword}`.")
+            finding = schema.breaks("strict-keyword", keyword=keyword, advice=f"Remove `{keyword}`.")
             yield finding.unconfirmed("It is not known whether this keyword is one of them.")
 
 
-def check_subset(schema: JSON, place: Place) -> Iterator[Finding]:
+def check_subset(schema: Place) -> Findings:
     """Find the parts of JSON Schema that a strict schema may not use."""
-    for node in subschemas(schema):
+    for node in subschemas(schema.value):
         for kind in list_of(node, "type") or [node.get("type")]:
             for problem, advice in _unsupported(node, str(kind)):
-                yield place.breaks("strict-subset", kind=kind, problem=problem, advice=advice)
+                yield schema.breaks("strict-subset", kind=kind, problem=problem, advice=advice)
         for feature, advice in _unsupported_structure(node):
-            yield place.breaks("strict-structure", feature=feature, advice=advice)
+            yield schema.breaks("strict-structure", feature=feature, advice=advice)
         parts = REGEX_PARTS.finditer(text_of(node, "pattern"))
         if used := next((part["feature"] for part in parts if part["feature"]), None):
-            yield place.breaks("strict-pattern", feature=used)
-    if cycle := reference_cycle(schema):
-        yield place.breaks("strict-cycle", cycle=" -> ".join(cycle))
+            yield schema.breaks("strict-pattern", feature=used)
+    if cycle := reference_cycle(schema.value):
+        yield schema.breaks("strict-cycle", cycle=" -> ".join(cycle))
 
 
 def _unsupported(node: JSON, kind: str) -> Iterator[tuple[str, str]]:

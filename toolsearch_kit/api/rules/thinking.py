@@ -1,23 +1,12 @@
 """The rules of the `thinking` setting, and of the thinking blocks in a history."""
 
-from collections.abc import Iterator
-
-from toolsearch_kit.api.models import Model, find_model
+from toolsearch_kit.api.models import Model
 from toolsearch_kit.api.rules.advice import quoted
-from toolsearch_kit.api.rules.endpoint import Betas, has_beta
-from toolsearch_kit.api.rules.fields import (
-    Expected,
-    Shape,
-    check_fields,
-    check_tagged,
-    dict_of,
-    number_of,
-    text_of,
-    wrong,
-)
-from toolsearch_kit.api.rules.table import BODY, Finding
+from toolsearch_kit.api.rules.expected import Expected, Shape, check_fields, check_tagged
+from toolsearch_kit.api.rules.fields import Findings, Place
+from toolsearch_kit.api.rules.request import Request
+from toolsearch_kit.api.rules.table import Finding
 from toolsearch_kit.api.rules.turns import THINKING, Turn
-from toolsearch_kit.base.tool import JSON
 
 MIN_BUDGET = 1024
 OPTIONS: dict[str, Expected] = {
@@ -35,29 +24,27 @@ OFF = ("disabled", "between_tools")
 USE_ADAPTIVE = ' Use "thinking.type.adaptive" and "output_config.effort" to control thinking behavior.'
 
 
-def check_thinking(body: JSON, turns: list[Turn], betas: Betas) -> Iterator[Finding]:
-    model = find_model(text_of(body, "model"))
-    config, place = body.get("thinking"), BODY / "thinking"
-    mode, effort = text_of(config, "type"), text_of(body.get("output_config"), "effort")
-    if isinstance(config, dict):
-        yield from check_tagged(config, MODES, place)
-        yield from check_fields(dict_of(config, "block_binding"), BINDING, place / "block_binding")
+def check_thinking(request: Request) -> Findings:
+    config, mode, model = request / "thinking", request.thinking, request.model
+    if isinstance(config.value, dict):
+        yield from check_tagged(config, MODES)
+        yield from check_fields(config.inner("block_binding"), BINDING)
     if model and mode in MODES and mode not in model.thinking_types:
-        yield _refused_mode(mode, model)
-    elif model and mode in OFF and effort in ("xhigh", "max") and model.high_effort_needs_thinking:
-        yield (BODY / "output_config" / "effort").breaks("effort-without-thinking", effort=effort)
+        yield _refused_mode(config / "type", model)
+    elif model and mode in OFF and request.effort in ("xhigh", "max") and model.high_effort_needs_thinking:
+        yield (request / "output_config" / "effort").breaks("effort-without-thinking", effort=request.effort)
     elif mode == "enabled":
-        yield from _check_budget(body, betas)
-        yield from _check_open_turn(turns)
-    for turn in turns:
-        unsigned = (block for block in turn.of("thinking") if block.fields.get("signature") == "")
-        yield from (block.place.breaks("thinking-signature") for block in unsigned)
+        yield from _check_budget(request)
+        yield from _check_open_turn(request.turns)
+    for turn in request.turns:
+        unsigned = (block for block in turn.of("thinking") if block.get("signature") == "")
+        yield from (block.breaks("thinking-signature") for block in unsigned)
         if turn.role == "assistant" and turn.blocks and turn.blocks[-1].kind == "thinking":
-            yield turn.place.breaks("ends-in-thinking")
+            yield turn.breaks("ends-in-thinking")
 
 
-def _refused_mode(mode: str, model: Model) -> Finding:
-    place = BODY / "thinking" / "type"
+def _refused_mode(place: Place, model: Model) -> Finding:
+    mode = place.value
     instead = next((other for other in model.thinking_types if (other in OFF) == (mode in OFF)), None)
     if (mode, instead) == ("disabled", "between_tools"):
         return place.breaks("thinking-off-mode", model=model.id)
@@ -76,17 +63,17 @@ def _refused_mode(mode: str, model: Model) -> Finding:
     return place.breaks(rule, mode=mode, model=model.id, types=types, hint=hint, advice=advice)
 
 
-def _check_budget(body: JSON, betas: Betas) -> Iterator[Finding]:
-    budget, most = number_of(body["thinking"], "budget_tokens"), number_of(body, "max_tokens")
-    place = (BODY / "thinking").tagged("enabled") / "budget_tokens"
+def _check_budget(request: Request) -> Findings:
+    config = (request / "thinking").tagged("enabled")
+    budget, most = config.number("budget_tokens"), request.number("max_tokens")
     if budget is not None and budget < MIN_BUDGET:
         advice = f"Change it to `{MIN_BUDGET}` or more, with a `max_tokens` above that."
-        yield wrong(place, budget, f"greater than or equal to {MIN_BUDGET}", advice)
-    elif budget and most and budget >= most and not has_beta(betas, "interleaved-thinking"):
-        yield (BODY / "max_tokens").breaks("thinking-budget", budget=budget, enough=budget + most)
+        yield (config / "budget_tokens").should_be(f"greater than or equal to {MIN_BUDGET}", advice)
+    elif budget and most and budget >= most and not request.has_beta("interleaved-thinking"):
+        yield (request / "max_tokens").breaks("thinking-budget", budget=budget, enough=budget + most)
 
 
-def _check_open_turn(turns: list[Turn]) -> Iterator[Finding]:
+def _check_open_turn(turns: list[Turn]) -> Findings:
     """With a thinking budget, an unfinished tool loop must begin with a thinking block."""
     opening = None
     for turn in turns:
@@ -95,4 +82,4 @@ def _check_open_turn(turns: list[Turn]) -> Iterator[Finding]:
         elif turn.role == "user" and not (turn.blocks and turn.blocks == turn.of("tool_result")):
             opening = None
     if opening and opening.blocks and (first := opening.blocks[0]).kind not in THINKING:
-        yield (first.place / "type").breaks("thinking-dropped", kind=first.kind)
+        yield (first / "type").breaks("thinking-dropped", kind=first.kind)

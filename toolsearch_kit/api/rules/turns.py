@@ -1,90 +1,60 @@
 """A history as the API reads it: consecutive messages of one role make one turn."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from toolsearch_kit.api.rules.fields import dict_of, list_of, text_of
-from toolsearch_kit.api.rules.table import BODY, Place
-from toolsearch_kit.base.tool import JSON
+from toolsearch_kit.api.rules.fields import Place, text_of
 
 THINKING = ("thinking", "redacted_thinking")
 
 
-class Block(NamedTuple):
-    """A content block. For a call or a result, `id` is the id of the call."""
+class Block(Place):
+    """A content block."""
 
-    kind: str
-    id: str
-    fields: JSON
-    place: Place
+    @property
+    def id(self) -> str:
+        """The id of the call that the block makes or answers."""
+        return self.text("id") or self.text("tool_use_id")
 
     @property
     def name(self) -> str:
         """The tool that the block calls, refers to, adds or removes."""
-        tool = dict_of(self.fields, "tool")
-        return (
-            text_of(self.fields, "tool_name")
-            or text_of(self.fields, "name")
-            or text_of(tool, "name")
-            or text_of(tool.get("definition"), "name")
-        )
+        tool = self / "tool"
+        changed = tool.text("name") or text_of(tool.get("definition"), "name")
+        return self.text("tool_name") or self.text("name") or changed
 
     @property
     def is_server_result(self) -> bool:
         """Whether this is the result of a tool that the server runs, such as a search."""
         return self.kind.endswith("_tool_result")
 
-    def children(self) -> Iterator["Block"]:
+    def children(self) -> list["Block"]:
         """The blocks inside a tool result, a search result or a compaction."""
-        content = self.place / "content"
-        for items, place in (
-            (list_of(self.fields, "content"), content),
-            (list_of(dict_of(self.fields, "content"), "tool_references"), content / "tool_references"),
-            (list_of(self.fields, "tool_changes"), self.place / "tool_changes"),
-        ):
-            yield from (_block(item, place / i) for i, item in enumerate(items) if isinstance(item, dict))
+        items = self.each("content") + (self / "content").each("tool_references") + self.each("tool_changes")
+        return [Block(item.value, item.path, item.at) for item in items if isinstance(item.value, dict)]
 
 
-@dataclass
-class Turn:
-    """Consecutive messages of one role. The API's errors count turns, so `place.at` may not be its path."""
+@dataclass(eq=False)
+class Turn(Place):
+    """Consecutive messages of one role, placed at the first. The API's errors count turns, not messages."""
 
-    role: str
-    place: Place
+    role: str = ""
     blocks: list[Block] = field(default_factory=list)
 
     def of(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]
 
 
-def read_turns(body: JSON) -> list[Turn]:
+def read_turns(body: Place) -> list[Turn]:
     turns: list[Turn] = []
-    for i, message in enumerate(list_of(body, "messages")):
-        role, place = text_of(message, "role"), BODY / "messages" / i
+    for message in body.each("messages"):
+        role = message.text("role")
         if not role or (role == "system" and not message.get("content")):
             continue  # a system message without content only sets output_config
         if not turns or turns[-1].role != role:
-            turns.append(Turn(role, Place(place.path, f"messages.{len(turns)}")))
-        turn = turns[-1]
-        found = [(item, place / "content" / j) for j, item in enumerate(list_of(message, "content"))]
-        if text := text_of(message, "content"):
-            found = [({"type": "text", "text": text}, place / "content")]
-        for item, where in found:
-            at = f"{turn.place.at}.content.{len(turn.blocks)}"
-            turn.blocks.append(_block(item if isinstance(item, dict) else {}, Place(where.path, at)))
+            turns.append(Turn(path=message.path, at=f"messages.{len(turns)}", role=role))
+        turn, items = turns[-1], message.each("content")
+        if text := message.text("content"):
+            items = [Place({"type": "text", "text": text}, f"{message.path}.content")]
+        for item in items:
+            turn.blocks.append(Block(item.value, item.path, f"{turn.at}.content.{len(turn.blocks)}"))
     return turns
-
-
-def every_block(turns: list[Turn]) -> Iterator[Block]:
-    """Give every block in the order of the prompt. Inner blocks come before the block that holds them."""
-    for turn in turns:
-        for block in turn.blocks:
-            yield from block.children()
-            yield block
-
-
-def _block(fields: JSON, place: Place) -> Block:
-    return Block(
-        text_of(fields, "type"), text_of(fields, "id") or text_of(fields, "tool_use_id"), fields, place
-    )
