@@ -129,10 +129,13 @@ def test_an_answer_is_given_to_no_request_when_two_were_waiting():
     assert [bool(each.check.errors) for each in checks.requests] == [False, False, True]
 
 
-def transcript(text):
+def transcript(text, **fields):
     said = {"type": "user", "sessionId": "s", "message": {"role": "user", "content": "API Error: 400 Mine"}}
+    sent = {"type": "api-request", "sessionId": "s", "params": {"model": "claude-opus-5", "max_tokens": 9}}
     message = {"model": "<synthetic>", "content": [{"type": "text", "text": text}]}
-    return "\n".join(map(json.dumps, [said, *[{"type": "assistant", "message": message}] * 3]))
+    return "\n".join(
+        map(json.dumps, [said, sent, *[{"type": "assistant", "message": message, **fields}] * 3])
+    )
 
 
 ERRORS = [
@@ -146,6 +149,9 @@ ERRORS = [
     f"> Where's it?\n  curl example.invalid\n  ⎿  API Error: 400 {LOST[:26]}\n     {LOST[27:]}",
     transcript(f"API Error: 400 {LOST}"),
     transcript(f"API Error: 400 {json.dumps(error(LOST))}"),
+    transcript(
+        "In the client's own words", apiErrorStatus=400, errorDetails=f"400 {json.dumps(error(LOST))}"
+    ),
     json.dumps({"custom_id": "a", "result": {"type": "errored", "error": error(LOST)}}),
     json.dumps({"type": "result", "is_error": True, "result": f"API Error: 400 {LOST}"}),
 ]

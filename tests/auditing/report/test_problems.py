@@ -188,6 +188,7 @@ def test_a_server_that_needs_a_login_is_a_problem_if_it_was_in_use(server, kinds
         ("Your credit balance is too low to access the Anthropic API.", "Add credit"),
         ("Unexpected value(s) `secret` for the `anthropic-beta` header.", "DISABLE_EXPERIMENTAL_BETAS"),
         ("due to tool use concurrency issues.", "/rewind"),
+        ("orphaned tool_result in conversation history.", "/rewind"),
         ("a secret", "Read its message in the log"),
     ],
 )
@@ -195,3 +196,27 @@ def test_a_400_without_a_rule_gets_its_own_fix_and_is_not_quoted(message, fix, t
     [problem] = problems(tk.audit(logs=write(tmp_path / "a.jsonl", [refusal(1, message)])))
     assert fix in problem["text"]
     assert "secret" not in problem["text"]
+
+
+ORPHAN = "messages.1.content.0: unexpected `tool_use_id` found in `tool_result` blocks: toolu_1."
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "said"),
+    [
+        ("Prompt is too long", {"isApiErrorMessage": True}, ["Compact the conversation"]),
+        ("Credit balance is too low", {"api_error_status": 400}, ["Add credit"]),
+        ("Image was too large.", {"apiErrorStatus": 400}, ["Read its message in the log"]),
+        (
+            "API Error: 400 orphaned tool_result in conversation history.",
+            {"apiErrorStatus": 400, "errorDetails": f"400 {json.dumps({'error': {'message': ORPHAN}})}"},
+            ["the rule orphan-result"],
+        ),
+        ("Your prompt is too long for today's limit", {"apiErrorStatus": 429}, []),
+        ("No response requested.", {}, []),
+    ],
+)
+def test_a_400_that_the_client_rewords_is_found_by_what_its_line_states(text, fields, said, tmp_path):
+    line = assistant(9, {"type": "text", "text": text}, model="<synthetic>", **fields)
+    found = problems(tk.audit(logs=write(tmp_path / "a.jsonl", [assistant(1), line])))
+    assert all(words in problem["text"] for words, problem in zip(said, found, strict=True))

@@ -49,6 +49,8 @@ def read_exchange(record: Any) -> Captured | None:
     """The request in a record, or None if it did not go to the Messages API."""
     if is_body(record):
         return read_body(record)
+    if at(record, "type") == "api-request":  # a transcript's note of a request, which leaves out its content
+        return None
     url, body = str(_first(record, URL_AT) or ""), held_body(record)
     is_certain = bool(MESSAGES_URL.search(url))
     if is_certain and not body and str(at(record, "request.method")).upper() == "POST":

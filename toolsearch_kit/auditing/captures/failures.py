@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from toolsearch_kit.auditing.captures import printed
+from toolsearch_kit.base.tool import JSON
 from toolsearch_kit.tools.catalog.shapes import at
 
 STATUS_OF_TYPE = {
@@ -62,9 +63,9 @@ def answer_in_value(value: Any, status: int | None = None) -> Answer:
         }:
             return error_answer(status or STATUS_OF_TYPE.get(str(error.get("type"))), message)
         case {"message": {"model": "<synthetic>", "content": [{"text": str(text)}, *_]}}:
-            return _client_error(text, certain=bool(value.get("isApiErrorMessage")))
+            return _client_error(value, text)
         case {"type": "result", "is_error": True, "result": str(text)}:
-            return _client_error(text, certain=False)
+            return _client_error(value, text)
     message = at(value, "message")  # Bedrock's errors have nothing else
     if isinstance(message, str) and ((status or 0) >= 400 or len(value) == 1):
         return error_answer(status, message)
@@ -96,10 +97,16 @@ def without_errors(text: str) -> str:
     return ERROR.sub(lambda error: blank(error[0]), text)
 
 
-def _client_error(text: str, *, certain: bool) -> Answer:
-    """The error in a message that Claude Code wrote itself. Not every such message is an error."""
-    answer = answer_in_text(text)
-    return error_answer(None, text) if certain and not answer.failed else answer
+def _client_error(line: JSON, text: str) -> Answer:
+    """The error in a line that Claude Code wrote itself. Not every such line is an error.
+
+    The client rewords some errors in `text`. Newer versions also keep the status, and the API's own words.
+    """
+    shown, stated = answer_in_text(text), line.get("apiErrorStatus") or line.get("api_error_status")
+    status = stated if isinstance(stated, int) else shown.status
+    if not (status or shown.failed or line.get("isApiErrorMessage")):
+        return Answer()
+    return error_answer(status, _message(str(line.get("errorDetails") or "")) or shown.message or text)
 
 
 def _message(words: str) -> str:

@@ -9,7 +9,7 @@ from toolsearch_kit.auditing.logs import cache_use
 from toolsearch_kit.auditing.logs.conversations import Logged
 from toolsearch_kit.auditing.logs.recording import Lookup, Recording
 from toolsearch_kit.auditing.logs.traffic import moment
-from toolsearch_kit.auditing.logs.usage import OTHER_REFUSALS, CacheLoss, Incident
+from toolsearch_kit.auditing.logs.usage import CacheLoss, Incident, other_refusal
 from toolsearch_kit.base.names import server_of
 
 
@@ -50,8 +50,7 @@ def _refusals(recording: Recording) -> Iterator[Incident]:
     by_rule = defaultdict(list)
     for refused in sorted(recording.refused.values(), key=lambda refused: refused.time or 0):
         rule, message = known_words(refused.message)
-        other = next((words for words in OTHER_REFUSALS if words in refused.message), "")
-        by_rule[rule or other].append((message, refused.time))
+        by_rule[rule or other_refusal(refused.message)].append((message, refused.time))
     for rule, group in by_rule.items():
         yield Incident("refused", rule, group[-1][0], len(group), _last(time for _, time in group))
 

@@ -1,11 +1,8 @@
 """The transcripts of Claude Code and the Agent SDK, and their `stream-json` output."""
 
-import json
-import re
 from collections.abc import Hashable
 
-from toolsearch_kit.api.tokens import block_text
-from toolsearch_kit.api.wire import blocks
+from toolsearch_kit.auditing.captures.failures import answer_in_value
 from toolsearch_kit.auditing.logs.recording import (
     TOOLSEARCH,
     Agent,
@@ -18,11 +15,10 @@ from toolsearch_kit.auditing.logs.recording import (
     tokens_of,
 )
 from toolsearch_kit.auditing.logs.traffic import can_defer
+from toolsearch_kit.auditing.logs.usage import other_refusal
 from toolsearch_kit.base.names import cleaned
 from toolsearch_kit.base.tool import JSON
 
-REFUSAL = re.compile(r"API Error: 400\b(.*)", re.DOTALL)
-QUOTED_MESSAGE = re.compile(r'"message":\s*("(?:[^"\\]|\\.)*+")')
 STATUSES = ("connected", "failed", "needs-auth", "pending", "disabled")
 TROUBLE = {"failedMcpServers": "failed", "needsAuthMcpServers": "needs-auth"}
 
@@ -74,7 +70,7 @@ class TranscriptReader:
         if "sessionId" in line and line.get("entrypoint") not in ("sdk-py", "sdk-ts"):
             thread.agent.mechanism = "claude-code"
         if message.get("model") == "<synthetic>":  # the client wrote it, to show an error
-            self._refusal(" ".join(map(block_text, blocks(message["content"]))), line)
+            self._refusal(line)
             return
         # `stream-json` has the message's id too, so a session counts once if both of its logs are given.
         identity, request_id = hash(message.get("id") or line["uuid"]), hash(line.get("requestId") or 0)
@@ -89,10 +85,9 @@ class TranscriptReader:
             entry.request_id, entry.version = request_id, name_of(line.get("version") or "")
             self.recording.simulated |= line.get("simulated") is True
 
-    def _refusal(self, text: str, line: JSON) -> None:
-        if found := REFUSAL.search(text):
-            quoted = QUOTED_MESSAGE.search(found[1])  # some versions show the whole error response
-            message = json.loads(quoted[1]) if quoted else found[1]
+    def _refusal(self, line: JSON) -> None:
+        status, message = answer_in_value(line)
+        if status == 400 or (status is None and other_refusal(message)):  # old versions omit some statuses
             key, time = line.get("uuid") or object(), time_of(line)
             if time or key not in self.recording.refused:  # a stream repeats it without its time
                 self.recording.refused[key] = Refused(message, time)
@@ -138,7 +133,7 @@ class TranscriptReader:
     def _total(self, line: JSON) -> None:
         """In `stream-json`, a response's count of output is a placeholder, and this line has the total."""
         if line.get("is_error") and not self._just_refused:
-            self._refusal(str(line.get("result")), line)
+            self._refusal(line)
         self.recording.stated_dollars[line.get("session_id")] = float(line.get("total_cost_usd") or 0)
         if not line.get("usage"):
             return

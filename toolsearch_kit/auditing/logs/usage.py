@@ -20,14 +20,20 @@ from toolsearch_kit.tools.findability.queries import Query
 FORMAT = 2
 TOKEN_KEYS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 MECHANISMS = {"api": "the Messages API", "agent-sdk": "the Agent SDK", "claude-code": "Claude Code"}
-# Words of common 400s that no rule describes, because the request's body does not show their cause.
-OTHER_REFUSALS = NO_CREDIT, OVER_LIMIT, TOO_LONG, BAD_BETA, CONCURRENCY = (
+# Words of common 400s that no rule describes. The last two are Claude Code's, in place of the API's.
+OTHER_REFUSALS = NO_CREDIT, OVER_LIMIT, TOO_LONG, BAD_BETA, CONCURRENCY, MISMATCH = (
     "credit balance is too low",
     "API usage limits",
     "prompt is too long",
     "anthropic-beta",
     "tool use concurrency issues",
+    "in conversation history",
 )
+
+
+def other_refusal(message: str) -> str:
+    """The words of OTHER_REFUSALS that an error's message has, if any."""
+    return next((words for words in OTHER_REFUSALS if words.lower() in message.lower()), "")
 
 
 class LoggedQuery(NamedTuple):

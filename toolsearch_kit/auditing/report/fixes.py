@@ -94,6 +94,7 @@ REFUSAL = {
     usage.TOO_LONG: "Compact the conversation, or {start_again}.",
     usage.BAD_BETA: NO_BETAS,
     usage.CONCURRENCY: f"A tool's result is missing, so update any gateway. {BAD_HISTORY}",
+    usage.MISMATCH: BAD_HISTORY,
     **{name: BAD_HISTORY for name, rule in RULES.items() if rule.topic == "History"},
     **dict.fromkeys(("thinking-dropped", "thinking-signature", "thinking-modified"), BAD_HISTORY),
     **dict.fromkeys(("thinking-bound", "ends-in-thinking"), BAD_HISTORY),

@@ -85,7 +85,7 @@ def _incidents(logs: Usage) -> Iterator[tuple[Problem, str]]:
 def _refusal(incident: Incident) -> str:
     refused = f"The API refused {plural(incident.times, 'request')} with a 400"
     if not incident.subject:
-        return f"{refused} that the kit does not know. Read its message in the log, after “400”."
+        return f"{refused} that the kit does not know. Read its message in the log."
     if not incident.detail:
         return f"{refused} that has the words “{incident.subject}”."
     said = "It said" if incident.times == 1 else "The last one said"
