@@ -193,8 +193,9 @@ def test_it_gives_up_when_everything_fails():
 def test_ctrl_c_and_a_cut_off_line_lose_nothing(log):
     api = Api(faults={6: KeyboardInterrupt()})
     assert "Stopped with 1 of 3 tasks done. You interrupted it." in str(api.trial(3, log=log))
-    assert len(log.read_text().splitlines()) == 5
-    log.write_bytes(log.read_bytes()[:-40])
+    *answers, interrupted = log.read_bytes().splitlines(keepends=True)
+    assert (len(answers), json.loads(interrupted)["type"]) == (5, "unanswered")
+    log.write_bytes(b"".join(answers)[:-40])
     again = Api()
     assert again.trial(3, log=log).complete
     assert again.trial(3, log=log).complete
@@ -278,6 +279,11 @@ def test_a_request_that_stalled_is_held_against_the_budget_in_later_runs_too(log
     assert Api().trial(budget=0.8).complete
     assert Api().trial(budget=1.6, log=log).complete
     assert (tk.read_logs(log).requests, tk.read_logs(log).notes) == (6, ())
+
+
+def test_an_interrupted_request_is_held_against_the_budget(log):
+    Api(faults={1: KeyboardInterrupt()}).trial(budget=0.8, log=log)
+    assert "held for requests that got no answer" in str(Api().trial(budget=0.8, log=log))
 
 
 def test_a_gateway_that_loads_every_tool_or_swaps_the_model_is_named():

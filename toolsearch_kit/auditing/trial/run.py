@@ -199,6 +199,9 @@ class Plan:
             if not isinstance(error.__cause__, httpx2.ConnectError):
                 self._hold(key, most)
             return error.message
+        except KeyboardInterrupt:  # the request may be billed all the same
+            self._hold(key, most)
+            raise
         seconds = time.perf_counter() - started
         try:
             answer = Answer(raw.json(), seconds, SIMULATED_HEADER in raw.headers)
