@@ -173,3 +173,11 @@ def test_a_plugin_has_a_root_and_a_folder_for_data(root, data, read, user):
     ).servers
     assert found.address == (str(user / root), str(user / ".claude/plugins/data" / data))
     assert tuple(map(dict(found.values).get, ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"))) == found.address
+
+
+def test_a_switch_that_is_no_list_turns_nothing_off(read):
+    files = {
+        "shop/.vscode/mcp.json": {"servers": BOTH},
+        "shop/.vscode/settings.json": {"mcp.enablement": True},
+    }
+    assert {server.name for server in read(files).servers} == set(BOTH)

@@ -102,7 +102,7 @@ def _opencode(settings: JSON, entry: Entry) -> bool:
 def _vs_code(settings: JSON, entry: Entry) -> bool:
     source = "usrlocal" if entry.scope == "user" else "ws0"
     return (
-        [f"mcp.config.{source}.{entry.name}", False] in (settings.get("mcp.enablement") or [])
+        [f"mcp.config.{source}.{entry.name}", False] in _list(settings, "mcp.enablement")
         or settings.get("chat.mcp.access") == "none"
         or settings.get("chat.mcp.enabled") is False
     )
@@ -111,7 +111,7 @@ def _vs_code(settings: JSON, entry: Entry) -> bool:
 def _cursor(settings: JSON, entry: Entry) -> bool:
     source = "user" if entry.scope == "user" else f"project-0-{entry.folder.name}"
     lists = ("cursor/disabledMcpServers", "cursor/disabledGlobalMcpServers", "mcp-disabled.json")
-    names = [name for key in lists for name in settings.get(key) or []]
+    names = [name for key in lists for name in _list(settings, key)]
     return entry.name in names or f"{source}-{entry.name}" in names
 
 
@@ -121,4 +121,5 @@ def _get(value: Any, key: str) -> Any:
 
 
 def _list(value: Any, place: str) -> list[Any]:
-    return found if isinstance(found := at(value, place), list) else []
+    """The list under this key or at this path, or else an empty one."""
+    return found if isinstance(found := _get(value, place) or at(value, place), list) else []
