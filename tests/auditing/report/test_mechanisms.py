@@ -286,3 +286,9 @@ def test_a_version_without_always_load_is_told_to_update(usage):
     for version, told in (("2.1.110", True), ("2.1.121", False)):
         report = tk.audit(SAMPLE, logs=replace(usage, versions=(version,)), keep_loaded=["dispatch"])
         assert any("Update Claude Code first" in note for note in report.summary.notes) == told
+
+
+def test_of_two_tools_with_one_full_name_the_advice_is_on_the_one_that_the_client_holds():
+    left_out, held = Tool("a.b", "Left out.", [], "maps"), Tool("a_b", "Held.", {"type": "object"}, "maps")
+    client = Client(tk.Catalog((left_out, held)), "claude-code")
+    assert [tool.description for tool in client.sources] == ["Held."]

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from toolsearch_kit.api.cache import LIFETIMES
 from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.api.models import DEFAULT_MODEL, Model, model_info
-from toolsearch_kit.api.tokens import FRAMING, definition_tokens
+from toolsearch_kit.api.tokens import definition_tokens
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.tool import JSON
-from toolsearch_kit.offline.agent.footprint import SEARCH_TOKENS
+from toolsearch_kit.offline.agent.footprint import search_tokens
 from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 
 # Assumed for a definition that is not known. docs/evidence.md has the source of the second.
@@ -158,6 +158,4 @@ def moment(time: float | None) -> str:
 
 def search_overhead(model: Model, *, client: bool) -> float:
     """The tokens that the search tool puts in every prompt."""
-    if not client:
-        return definition_tokens(SEARCH_TOOLS["bm25"], model)
-    return SEARCH_TOKENS[model.tokenizer] + FRAMING[model.tokenizer].deferral_notice
+    return search_tokens(model) if client else definition_tokens(SEARCH_TOOLS["bm25"], model)

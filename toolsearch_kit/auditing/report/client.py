@@ -10,11 +10,11 @@ from toolsearch_kit.auditing.report.setup import Block, Plan, Servers
 from toolsearch_kit.base.names import full_name, server_of
 from toolsearch_kit.base.render.words import listed
 from toolsearch_kit.base.tool import Tool
-from toolsearch_kit.offline.agent.footprint import footprint
+from toolsearch_kit.offline.agent.footprint import instruction_tokens, name_tokens, search_tokens
 from toolsearch_kit.offline.agent.rules import DEFERRED_BUILT_INS
 from toolsearch_kit.offline.agent.snippets import Snippets, write_snippets
 from toolsearch_kit.tools.catalog.catalog import Catalog
-from toolsearch_kit.tools.catalog.claude_code import has_entry, mcp_tools, on_server
+from toolsearch_kit.tools.catalog.claude_code import admitted, has_entry, mcp_tools, on_server
 from toolsearch_kit.tools.cost.sizes import ToolSizes
 from toolsearch_kit.tools.cost.workload import Workload
 from toolsearch_kit.tools.findability.advice import Advice, advise_on_wording
@@ -44,23 +44,17 @@ class Client:
     slim = "Ask the servers' authors to remove the parts of the schemas that have no effect."
 
     @cached_property
-    def _held(self) -> dict[str, Tool]:
-        """The given tools that the client accepts, by full name."""
-        return mcp_tools(self.given)
-
-    @cached_property
     def sources(self) -> tuple[Tool, ...]:
-        first = {full_name(tool): tool for tool in reversed(self.given.tools)}
-        return tuple(on_server(first[name]) for name in self._held)
+        return tuple(map(on_server, admitted(self.given).sources.values()))
 
     @cached_property
     def catalog(self) -> Catalog:
-        return self.given.with_tools(tuple(replace(tool, name=name) for name, tool in self._held.items()))
+        return self.given.with_tools(replace(tool, name=name) for name, tool in mcp_tools(self.given).items())
 
     @cached_property
     def marked(self) -> frozenset[str]:
         """The tools that stay loaded because their own definition says so."""
-        return frozenset(name for name, tool in self._held.items() if tool.always_load)
+        return frozenset(name for name, tool in mcp_tools(self.given).items() if tool.always_load)
 
     @property
     def built_in_tools(self) -> frozenset[str]:
@@ -72,9 +66,9 @@ class Client:
         return Workload(system_tokens=SYSTEM_TOKENS) if self.key == "claude-code" else Workload()
 
     def sizes(self, by_name: Mapping[str, float], model: Model) -> ToolSizes:
-        own = footprint(self.given, model)
-        sizes = ToolSizes.deferring(by_name, preamble=own.instructions, search_tool=own.search_tool)
-        return replace(sizes, name_tokens=own.names(by_name) / sizes.tools, client_search=True)
+        instructions = instruction_tokens(self.given, model)
+        sizes = ToolSizes.deferring(by_name, preamble=instructions, search_tool=search_tokens(model))
+        return replace(sizes, name_tokens=name_tokens(by_name, model) / sizes.tools, client_search=True)
 
     def faults(self, kept: Sequence[str], model: Model, *, use_search: bool) -> Faults:
         return client_faults(self.given)

@@ -1,7 +1,9 @@
-"""What MCP servers put in Claude Code's context beside their definitions. All figures are estimates."""
+"""What MCP servers put in Claude Code's context beside their definitions. All figures are estimates.
 
-from collections.abc import Collection
-from dataclasses import dataclass
+Claude Code's own system prompt and its built-in tools are not counted.
+"""
+
+from collections.abc import Iterable
 
 from toolsearch_kit.api.models import Model
 from toolsearch_kit.api.tokens import FRAMING, text_tokens
@@ -9,27 +11,22 @@ from toolsearch_kit.base.names import CUSTOM_SERVER
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import TEXT_LIMIT
 
-# ToolSearch's definition and the sentence before the deferred names, as the real client sends them.
-SEARCH_TOKENS = {"old": 427, "new": 590}
+SEARCH_TOKENS = {"old": 427, "new": 590}  # by tokenizer, as the real client sends them
 
 
-@dataclass(frozen=True)
-class Footprint:
-    """Tokens of each part. Claude Code's own system prompt and its built-in tools are not counted."""
-
-    model: Model
-    instructions: int  # the servers' own, which are there with search on or off
-    search_tool: int  # there only with search on
-
-    def names(self, deferred: Collection[str]) -> int:
-        """Tokens of the list of deferred names."""
-        return text_tokens("\n".join(deferred), self.model)
+def search_tokens(model: Model) -> int:
+    """Tokens of ToolSearch's definition and of the sentence before the deferred names."""
+    return SEARCH_TOKENS[model.tokenizer] + FRAMING[model.tokenizer].deferral_notice
 
 
-def footprint(catalog: Catalog, model: Model) -> Footprint:
-    """What this catalog takes as MCP servers, beside its definitions."""
-    instructions = "\n\n".join(
-        f"## {server or CUSTOM_SERVER}\n{text[:TEXT_LIMIT]}" for server, text in catalog.instructions.items()
+def name_tokens(deferred: Iterable[str], model: Model) -> int:
+    """Tokens of the list of deferred names."""
+    return text_tokens("\n".join(deferred), model)
+
+
+def instruction_tokens(catalog: Catalog, model: Model) -> int:
+    """Tokens of the servers' own instructions, which are there with search on or off."""
+    parts = (
+        f"## {name or CUSTOM_SERVER}\n{text[:TEXT_LIMIT]}" for name, text in catalog.instructions.items()
     )
-    search_tool = SEARCH_TOKENS[model.tokenizer] + FRAMING[model.tokenizer].deferral_notice
-    return Footprint(model, text_tokens(instructions, model), search_tool)
+    return text_tokens("\n\n".join(parts), model)

@@ -12,7 +12,7 @@ from toolsearch_kit.base.render.html import View
 from toolsearch_kit.base.render.words import once_each
 from toolsearch_kit.base.tool import Tool
 from toolsearch_kit.offline.agent import rules
-from toolsearch_kit.offline.agent.footprint import footprint
+from toolsearch_kit.offline.agent.footprint import instruction_tokens, name_tokens, search_tokens
 from toolsearch_kit.offline.agent.snippets import Snippets, write_snippets
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.claude_code import changes, has_entry, mcp_tools, require, require_all
@@ -102,9 +102,8 @@ def agent_settings(
     rule = rules.decide(situation)
     loaded = tuple(name for name in tools if name in kept or not rule.on)
     deferred = tuple(name for name in tools if name not in kept and rule.on)
-    own = footprint(catalog, info)
-    upfront = own.instructions + sum(sizes[name] for name in loaded)
-    upfront += own.search_tool + own.names(deferred) if rule.on else builtin_tokens
+    upfront = instruction_tokens(catalog, info) + sum(sizes[name] for name in loaded)
+    upfront += search_tokens(info) + name_tokens(deferred, info) if rule.on else builtin_tokens
     hint = category_hint(catalog) if rule.on else ""
     return Decision(
         on=rule.on,
