@@ -42,3 +42,21 @@ async def test_a_400_is_named(message, said, rule, tmp_path):
     assert said in problem.text
     errors = check_captured(read_requests(transcript.read_bytes())).to_dict()["errors"]
     assert [error["rule"] for error in errors] == [rule]
+
+
+class Gateway(Puppet):
+    """Refuses deferred tools, as some gateways do."""
+
+    def _write(self, response):
+        if any(tool.get("defer_loading") for tool in response.sent["tools"]):
+            raise Refusal("tools.1.custom.defer_loading: Extra inputs are not permitted")
+        return super()._write(response)
+
+
+async def test_search_is_off_once_the_client_has_given_it_up(tmp_path):
+    catalog = tk.sample_catalog().servers["dispatch"]
+    async with conversation(catalog, tmp_path, model=Gateway()) as talk:
+        await talk.turn()
+        assert len(talk.in_context) == len(catalog)
+    today = tk.read_logs(tmp_path / "projects").today
+    assert (today.search_on, len(today.loaded)) == (False, len(catalog))

@@ -14,6 +14,7 @@ from tests.auditing.logs.lines import (
     streamed,
     write,
 )
+from toolsearch_kit.auditing.logs import cache_use
 
 GET, POST = "mcp__jira__get", "mcp__slack__post"
 TURN = [
@@ -58,8 +59,8 @@ def test_a_healthy_log_has_no_notes_whatever_kinds_of_line_the_client_adds(read)
     assert (usage.requests, usage.notes, usage.incidents, usage.cache_losses) == (3, (), (), ())
 
 
-def shape(*tools):
-    return {"type": "api-request-shape", "sessionId": "s", "shape": {"tools": tools}}
+def shape(*tools, system="Be brief."):
+    return {"type": "api-request-shape", "sessionId": "s", "shape": {"tools": tools, "system": system}}
 
 
 def tool(name, **fields):
@@ -113,3 +114,100 @@ def test_a_stream_whose_own_total_is_higher_says_so(read, stated, notes):
     total = {"type": "result", "session_id": "s", "total_cost_usd": stated}
     usage = read(streamed(assistant(1, written=1_000)), total)
     assert sum("own total is $0.12" in note for note in usage.notes) == len(usage.notes) == notes
+
+
+def test_a_transcripts_own_total_counts_once_for_a_session_its_fork_and_its_stream(read):
+    def total(session, dollars):
+        return {"type": "cost-state", "sessionId": session, "startTime": 1, "totalCostUSD": dollars}
+
+    end = {"type": "result", "session_id": "s", "total_cost_usd": 0.2}
+    usage = read(assistant(1, written=1_000), total("s", 0.1), total("s", 0.2), total("fork", 0.3), end)
+    assert ["own total is $0.30" in note for note in usage.notes] == [True]
+
+
+SEARCHING, LOADING = shape(tool("ToolSearch")), shape(tool(GET), tool(POST))
+
+
+@pytest.mark.parametrize(
+    ("lines", "settings"),
+    [
+        ([deferring(GET, POST), SEARCHING, LOADING, assistant(1)], [False]),
+        ([deferring(GET, POST), SEARCHING, assistant(1), LOADING, assistant(2, minute=1)], [True, False]),
+        ([LOADING, assistant(1), deferring(GET, POST), SEARCHING, assistant(2, minute=1)], [False, True]),
+        (
+            [shape(tool("Bash")), assistant(1), deferring(GET, POST), SEARCHING, assistant(2, minute=1)],
+            [True],
+        ),
+    ],
+    ids=["refused at once", "off in the middle", "on in the middle", "nothing to defer at first"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_each_request_has_the_setting_that_it_was_sent_with(tmp_path, lines, settings, encoding):
+    write(tmp_path / "transcript.jsonl", lines)
+    answers = [streamed(line) for line in lines if line["type"] == "assistant"]
+    stream = write(tmp_path / "stream.jsonl", [STREAM[0], *answers, *[{"type": "padding"}] * 200])
+    stream.write_text(stream.read_text(encoding="utf-8"), encoding=encoding)
+    usage = tk.read_logs(tmp_path)
+    assert [each.tools.search_on for each in usage.history] == settings
+    assert (usage.today.search_on, usage.today.names) == (settings[-1], (GET, POST))
+
+
+def test_todays_tools_lack_those_that_went_away(read):
+    removal = deferring()
+    removal["attachment"]["removedNames"] = [POST]
+    assert read(deferring(GET, POST), *TURN, removal).today.names == (GET,)
+    assert read(LOADING, assistant(1), shape(tool(GET)), assistant(2)).today.names == (GET,)
+
+
+def sent(kept, **params):
+    return {"type": "api-request", "sessionId": "s", "params": params, "keep": kept, "tail": ["a", "b"]}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ([shape(tool(GET)), sent(2)], cache_use.TOOLS),
+        ([shape(tool(GET), tool(POST), system="Be kind."), sent(2)], cache_use.SYSTEM),
+        ([sent(2, output_config={"effort": "low"})], cache_use.SETTINGS),
+        ([sent(0)], cache_use.MESSAGES),
+        ([sent(2)], cache_use.HISTORY),
+    ],
+)
+def test_the_requests_in_a_transcript_show_why_a_cache_was_lost(read, change, cause):
+    usage = read(LOADING, sent(0), assistant(1, written=5_000), *change, assistant(2, written=5_100))
+    assert [loss.cause for loss in usage.cache_losses] == [cause]
+
+
+@pytest.mark.parametrize(("times", "causes"), [(("10:00", "10:01"), [cache_use.SYSTEM]), (("", ""), [])])
+def test_a_clock_in_a_clients_system_prompt_is_found(read, times, causes):
+    lines = (
+        line | {"sessionId": n}
+        for n, time in enumerate(times, 1)
+        for line in (shape(tool(GET), system=f"It is {time}"), assistant(n, written=5_000, minute=n))
+    )
+    assert [loss.cause for loss in read(*lines).cache_losses] == causes
+
+
+def test_a_tool_that_the_client_left_out_is_a_problem_until_a_later_session_has_none(read):
+    entry = '"deploy" (MCP server "slack"): "a bad key"'
+    left_out = deferring() | {"attachment": {"type": "mcp_dropped_tools_delta", "addedEntries": [entry]}}
+    lines = [
+        deferring(POST),
+        left_out,
+        shape(tool("ToolSearch"), tool(POST, defer_loading=True)),
+        assistant(1),
+    ]
+    report = tk.audit(logs=read(*lines))
+    assert [problem.text[:57] for problem in report.problems] == [
+        "The server slack has a tool that the client left out. For"
+    ]
+    assert report.sections["faults"].answer.startswith("This is not checked")
+    later = [deferring(POST) | {"sessionId": "t"}, assistant(2, sessionId="t", minute=9)]
+    assert read(*lines, *later).incidents == ()
+
+
+def test_a_stream_defers_no_more_tools_than_it_states(read):
+    found = result(1, GET) | {"tool_use_result": {"total_deferred_tools": 1}}
+    start = init("ToolSearch", GET, POST, jira="connected", slack="connected")
+    usage = read(start, streamed(TURN[0]), found, streamed(TURN[2]))
+    assert (usage.today.deferred, usage.typical_deferred, usage.incidents) == ((GET,), 1, ())

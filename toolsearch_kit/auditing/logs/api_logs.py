@@ -1,18 +1,17 @@
 """Logs of the Messages API: requests with their responses, responses alone, and Message Batches results."""
 
 import json
-import marshal
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from toolsearch_kit.api.models import Model
 from toolsearch_kit.api.tokens import block_text, definition_tokens, text_tokens
 from toolsearch_kit.api.wire import blocks
+from toolsearch_kit.auditing.logs.prefix import Prefix, digest, loaded_digest
 from toolsearch_kit.auditing.logs.recording import (
     TOOLSEARCH,
     Agent,
     Entry,
-    Prefix,
     Recording,
     Refused,
     Thread,
@@ -23,7 +22,6 @@ from toolsearch_kit.auditing.logs.traffic import priced_as, size_of
 from toolsearch_kit.base.names import server_of
 from toolsearch_kit.base.tool import JSON
 
-SETTINGS = ("tool_choice", "thinking", "output_config", "speed")  # a change to one empties part of the cache
 LEAST_DEFERRED_TOKENS = 500  # fewer do not show in a bill, beside the error of an estimate
 
 
@@ -108,14 +106,13 @@ class ApiReader:
 
     def _read_prefix(self, thread: Thread, request: JSON, response: JSON, time: float | None) -> Prefix:
         model, tools = priced_as(str(response.get("model"))), request.get("tools") or []
-        key = _digest(tools), model.tokenizer
+        key = digest(tools), model.tokenizer
         if key not in self._offers:
             self._offers[key] = self._read_offer(tools, model)
         offer, agent = self._offers[key], thread.agent
         if key != self._latest_tools:
             self._latest_tools = key
             self.recording.define((tool for tool in tools if tool.get("name") in offer.names), time)
-        system = "".join(map(block_text, blocks(request.get("system")))).encode(errors="replace")
         if not thread.entries:
             last = blocks(request["messages"][-1]["content"])
             agent.ttl = _marked_ttl(request, *last, *blocks(request.get("system")), *tools)
@@ -128,9 +125,8 @@ class ApiReader:
             agent.offered, agent.deferred, agent.tools_size = offer.names, offer.deferred, offer.size
         else:
             agent.loaded = self.recording.names(offer.names - offer.deferred)
-        settings = _digest([request.get(name) for name in SETTINGS])
-        without_digits = hash(system.translate(None, b"0123456789"))
-        return Prefix(offer.digest, hash(system), without_digits, settings, len(request["messages"]))
+        prefix = Prefix.of(offer.digest, request.get("system"))
+        return prefix.sent_with(request, messages=len(request["messages"]))
 
     def _read_offer(self, tools: list[JSON], model: Model) -> Offer:
         client = any(tool.get("name") == TOOLSEARCH for tool in tools)
@@ -141,7 +137,7 @@ class ApiReader:
         return Offer(
             names=self.recording.names(tool["name"] for tool in own),
             deferred=self.recording.names(tool["name"] for tool in deferred),
-            digest=_digest([{key: tool[key] for key in tool if key != "cache_control"} for tool in loaded]),
+            digest=loaded_digest(tools),
             client=client,
             connector=any(map(_defers, toolsets)) if toolsets else None,
             loaded_tokens=sum(definition_tokens(tool, model) for tool in loaded) + model.overheads.forced,
@@ -164,10 +160,6 @@ def _exchange(messages: list[JSON], answer: JSON) -> int:
 def _last_user_content(messages: list[JSON]) -> Any:
     """The latest user message. It may not be last: a system message or a prefill can follow it."""
     return next((each["content"] for each in reversed(messages) if each["role"] == "user"), None)
-
-
-def _digest(value: Any) -> int:
-    return hash(marshal.dumps(value, 2))  # several times as quick as json.dumps
 
 
 def _begins_anew(previous: Entry, response: JSON) -> bool:

@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from toolsearch_kit.auditing.logs.conversations import Logged
-from toolsearch_kit.auditing.logs.recording import Agent, Entry, Prefix
+from toolsearch_kit.auditing.logs.prefix import Prefix
+from toolsearch_kit.auditing.logs.recording import Agent, Entry
 from toolsearch_kit.auditing.logs.traffic import Conversation, Request, outlasts, priced_as
 
 LEAST_LOSS = 1_000  # tokens. A smaller difference is not reported.

@@ -150,7 +150,8 @@ def _searching(
         # Without a whole list, judge by server: one that was never searched for, and was called, is loaded.
         servers = set(map(server_of, called)) - set(map(server_of, deferred))
         loaded = {name for name in used if server_of(name) in servers or name in agent.loaded}
-        deferred |= used - loaded
+        if total is None or len(deferred | used - loaded) <= total:  # or else some were loaded, unknown which
+            deferred |= used - loaded
     counted = not (listed is None and total is None and agent.offered is None)
     return Toolset(True, _sorted(deferred), _sorted(loaded), max((total or 0) - len(deferred), 0), counted)
 

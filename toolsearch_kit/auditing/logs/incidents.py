@@ -56,14 +56,14 @@ def _refusals(recording: Recording) -> Iterator[Incident]:
 
 
 def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
-    """The MCP servers that gave no tools, and gave none in any later conversation."""
+    """The MCP servers whose tools Claude did not get, and did not get in any later conversation."""
     silent: dict[str, Incident] = {}
     wanted: set[str] = set()  # the servers that Claude has called or asked for so far
     for conversation, entries, agent in made:
         if agent.parent or not conversation.client:
             continue
         tools = conversation.tools
-        served = set(map(server_of, set(tools.names) - agent.lost))
+        served = set(map(server_of, {*tools.names, *(agent.offered or ())} - agent.lost)) - agent.left_out
         asked = {server for entry in entries for each in entry.lookups for server in _asked_in_vain(each)}
         wanted.update(asked, (server_of(name) for entry in entries for name in entry.calls))
         # Many servers wait for a login that nobody wants, so such a one counts only if it is wanted.
@@ -71,6 +71,7 @@ def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
         for name, status in agent.servers:
             if status in ("connected", "failed") or name in (wanted if status == "needs-auth" else asked):
                 statuses[name] = status
+        statuses |= dict.fromkeys(agent.left_out, "left-out")
         for server in served:
             silent.pop(server, None)
         for server in sorted(statuses.keys() - served):

@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any
@@ -68,8 +69,9 @@ def record(named: Sequence[Any], *, progress: bool) -> Recording:
     total = sum(sizes.values())
     shown = progress and total > QUICK_BYTES
     with progress_bar(shown, desc="Reading logs", total=total, unit="B", unit_scale=True) as advance:
-        # The largest come first, so that a resumed session is read before the one that it repeats.
-        for file in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        # A response belongs to the first file that has it. So a transcript comes before its stream, which
+        # states less, and a resumed session comes before the shorter one that it repeats.
+        for file in sorted(sizes, key=lambda file: (_is_stream(file), -sizes[file])):
             try:
                 with file.open("rb") as stream:
                     _read(stream, recording, advance)
@@ -104,6 +106,16 @@ def _files(named: object, recording: Recording) -> Iterator[Path]:
                 yield file
             else:
                 recording.unread["led out of the folder, or to no file"] += 1
+
+
+def _is_stream(file: Path) -> bool:
+    """Whether a file starts as `stream-json` does. A pipe is left alone, since it can be read only once."""
+    start = b""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                start = stream.read(10_000).replace(b"\0", b"")  # UTF-16 has a zero beside each letter
+    return b'"session_id"' in start and b'"sessionId"' not in start
 
 
 def _read(stream: IO[bytes], recording: Recording, advance: Callable[[int], object]) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from toolsearch_kit.api.limits import SEARCH_TOOLS
 from toolsearch_kit.api.models import price_rate
 from toolsearch_kit.api.wire import blocks
+from toolsearch_kit.auditing.logs.prefix import Prefix
 from toolsearch_kit.auditing.logs.traffic import Tokens, priced_as
 from toolsearch_kit.base.amounts import MAX_AMOUNT
 from toolsearch_kit.base.names import without_account
@@ -21,16 +22,6 @@ READY_SEARCHES = (TOOLSEARCH, *(tool["name"] for tool in SEARCH_TOOLS.values()))
 TEXT_LIMIT = 500  # characters of a query or a name
 CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 BILLED_APART = ("advisor_message", "compaction")  # entries of `usage.iterations` that the totals leave out
-
-
-class Prefix(NamedTuple):
-    """Digests of the parts of a request that come before its messages, to tell which one changed."""
-
-    tools: int
-    system: int
-    system_without_digits: int
-    settings: int
-    messages: int  # how many follow them
 
 
 @dataclass(slots=True)
@@ -75,7 +66,9 @@ class Agent:
     offered: frozenset[str] | None = None  # all its tools
     deferred: frozenset[str] | None = None
     loaded: frozenset[str] = frozenset()
-    lost: frozenset[str] = frozenset()  # deferred tools that went away, and did not come back
+    lost: frozenset[str] = frozenset()  # tools that went away, and did not come back
+    left_out: frozenset[str] = frozenset()  # the servers with a tool that the client did not accept
+    prefix: Prefix | None = None  # of its latest request, in a transcript that has them
     total_deferred: int | None = None
     servers: tuple[tuple[str, str], ...] = ()  # each MCP server, with its status
     ttl: str | None = None  # of the cache markers in its requests
@@ -107,7 +100,8 @@ class Recording:
     unread: Counter[str] = field(default_factory=Counter)  # files, by the reason
     responses: int = 0  # the lines that held one
     simulated: bool = False
-    stated_dollars: dict[Hashable, float] = field(default_factory=dict)  # each stream's own total
+    stated_dollars: dict[Hashable, float] = field(default_factory=dict)  # the client's own totals
+    starts: dict[Hashable, Hashable] = field(default_factory=dict)  # by session. A fork has its parent's.
     _shared: dict[frozenset[str], frozenset[str]] = field(default_factory=dict)
     _defined_at: dict[str, float] = field(default_factory=dict)
 

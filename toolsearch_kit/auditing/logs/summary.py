@@ -130,8 +130,8 @@ def _notes(recording: Recording, billed: float, queries: int, *, guessed: bool) 
         yield f"The kit has no prices for {listed(unknown, 3)}, so it uses those of the nearest model."
     if (stated := sum(recording.stated_dollars.values())) > 1.05 * billed:
         yield (
-            f"The client's own total is ${stated:,.2f}. Its stream can leave out requests, such as a "
-            "subagent's, so give the transcripts too."
+            f"The client's own total is ${stated:,.2f}. Its logs leave out some requests, such as "
+            "those that compact a conversation, and a stream can lack a subagent's."
         )
     if guessed:
         yield (
@@ -168,7 +168,8 @@ def _defined(recording: Recording, catalog: Catalog, history: Sequence[Conversat
 
 def _latest(made: Sequence[Logged]) -> list[Toolset]:
     """The tools of the latest main conversations since search was last turned on or off, newest first."""
-    known = [(each.tools, agent) for each, _, agent in made if each.tools.search_on is not None]
+    known = [(each.tools.without(agent.lost), agent) for each, _, agent in made]
+    known = [(tools, agent) for tools, agent in known if tools.search_on is not None]
     toolsets = [tools for tools, agent in known if not agent.parent] or [tools for tools, _ in known]
     latest = takewhile(lambda tools: tools.search_on == toolsets[-1].search_on, reversed(toolsets[-LATEST:]))
     return list(latest) or [Toolset()]

@@ -94,6 +94,12 @@ class Toolset(NamedTuple):
     def names(self) -> tuple[str, ...]:
         return self.deferred + self.loaded
 
+    def without(self, gone: frozenset[str]) -> "Toolset":
+        deferred, loaded = (
+            tuple(n for n in names if n not in gone) for names in (self.deferred, self.loaded)
+        )
+        return self._replace(deferred=deferred, loaded=loaded)
+
     @property
     def name_tokens(self) -> int:
         """The tokens of the list in which a client names its deferred tools."""

@@ -1,8 +1,10 @@
 """The transcripts of Claude Code and the Agent SDK, and their `stream-json` output."""
 
+import re
 from collections.abc import Hashable
 
 from toolsearch_kit.auditing.captures.failures import answer_in_value
+from toolsearch_kit.auditing.logs.prefix import Prefix, loaded_digest
 from toolsearch_kit.auditing.logs.recording import (
     TOOLSEARCH,
     Agent,
@@ -21,6 +23,7 @@ from toolsearch_kit.base.tool import JSON
 
 STATUSES = ("connected", "failed", "needs-auth", "pending", "disabled")
 TROUBLE = {"failedMcpServers": "failed", "needsAuthMcpServers": "needs-auth"}
+SERVER_OF_ENTRY = re.compile(r'\(MCP server "([^"]+)"\)')
 
 
 class TranscriptReader:
@@ -38,14 +41,17 @@ class TranscriptReader:
                 self._response(line)
             case "user":
                 self._results(line)
-            case "attachment" if line["attachment"].get("type") == "deferred_tools_delta":
-                self._deferred(line)
-            case "system" if line.get("subtype") == "compact_boundary":
-                self._thread(line).restart()
-            case "system" if line.get("subtype") == "init":
-                self._start(line)
+            case "attachment":
+                self._attachment(line)
+            case "system":
+                self._notice(line)
             case "api-request-shape":
                 self._definitions(line)
+            case "api-request":
+                self._settings(line)
+            case "cost-state":
+                self.recording.starts[line.get("sessionId")] = line.get("startTime")
+                self._state_dollars(line.get("sessionId"), line.get("totalCostUSD"))
             case "result":
                 self._total(line)
             case "progress" if isinstance(inner := (line.get("data") or {}).get("message"), dict):
@@ -54,8 +60,7 @@ class TranscriptReader:
                 self.read(line | {"type": ""} | inner | {"agentId": agent, "data": None})
 
     def _thread(self, line: JSON) -> Thread:
-        session = line.get("sessionId") or line.get("session_id")
-        subagent = line.get("agentId") or line.get("parent_tool_use_id") or line.get("isSidechain") or None
+        session, subagent = _sender(line)
         if (session, subagent) not in self._threads:
             agents = self.recording.agents
             agent = agents.setdefault((session, None), Agent("agent-sdk"))
@@ -63,6 +68,19 @@ class TranscriptReader:
                 agent = agents.setdefault((session, subagent), Agent("agent-sdk", parent=agent))
             self._threads[session, subagent] = Thread(self.recording, agent)
         return self._threads[session, subagent]
+
+    def _searching(self, line: JSON, *, on: bool) -> Agent:
+        """The line's agent, with search on or off. If that is a change, a new conversation begins.
+
+        The client turns search off in the middle of a session when a gateway refuses it.
+        """
+        thread = self._thread(line)
+        if (old := thread.agent).search_on == (not on):
+            thread.agent = Agent(old.mechanism, old.parent, servers=old.servers, left_out=old.left_out)
+            self.recording.agents[_sender(line)] = thread.agent
+            thread.restart()
+        thread.agent.search_on = on
+        return thread.agent
 
     def _response(self, line: JSON) -> None:
         message, thread = line["message"], self._thread(line)
@@ -83,6 +101,7 @@ class TranscriptReader:
                 self._streamed.setdefault(line.get("session_id"), {})[id(entry)] = entry
         elif not entry.version:
             entry.request_id, entry.version = request_id, name_of(line.get("version") or "")
+            entry.prefix = thread.agent.prefix
             self.recording.simulated |= line.get("simulated") is True
 
     def _refusal(self, line: JSON) -> None:
@@ -100,9 +119,22 @@ class TranscriptReader:
         if isinstance(result, dict) and isinstance(total := result.get("total_deferred_tools"), int):
             thread.agent.total_deferred = max(thread.agent.total_deferred or 0, total)
 
+    def _attachment(self, line: JSON) -> None:
+        match line["attachment"]:
+            case {"type": "deferred_tools_delta"}:
+                self._deferred(line)
+            case {"type": "mcp_dropped_tools_delta", "addedEntries": entries}:
+                servers = SERVER_OF_ENTRY.findall("\n".join(entries))
+                self._thread(line).agent.left_out |= {cleaned(name_of(name)) for name in servers}
+
+    def _notice(self, line: JSON) -> None:
+        if line.get("subtype") == "compact_boundary":
+            self._thread(line).restart()
+        elif line.get("subtype") == "init":
+            self._start(line)
+
     def _deferred(self, line: JSON) -> None:
-        agent, change = self._thread(line).agent, line["attachment"]
-        agent.search_on = True
+        agent, change = self._searching(line, on=True), line["attachment"]
         agent.deferred = self.recording.names([*(agent.deferred or ()), *change.get("addedNames", ())])
         agent.lost = agent.lost.union(change.get("removedNames", ())).difference(change.get("addedNames", ()))
         for key, status in TROUBLE.items():
@@ -110,31 +142,47 @@ class TranscriptReader:
             agent.servers += tuple((cleaned(name_of(name)), status) for name in names)
 
     def _start(self, line: JSON) -> None:
+        """A stream lists the client's tools. A transcript's requests show better what was sent."""
         agent = self._thread(line).agent
-        agent.offered = self.recording.names([*(agent.offered or ()), *line["tools"]])
-        agent.search_on = TOOLSEARCH in agent.offered
+        if agent.prefix is None:
+            agent.offered = self.recording.names([*(agent.offered or ()), *line["tools"]])
+            agent.search_on = TOOLSEARCH in agent.offered
         agent.servers = tuple(
             (cleaned(name_of(each["name"])), each["status"] if each["status"] in STATUSES else "absent")
             for each in line.get("mcp_servers") or ()
         )
 
     def _definitions(self, line: JSON) -> None:
-        """Newer transcripts hold the definitions of the tools that were loaded or found."""
+        """Newer transcripts hold the system prompt and the loaded and found tools, whenever those change."""
         agent, tools = self._thread(line).agent, line["shape"].get("tools") or ()
         deferrable = [tool for tool in tools if can_defer(tool["name"])]
+        can_search = any(tool["name"] == TOOLSEARCH for tool in tools)
+        if can_search or deferrable:  # with nothing to defer, the client sends no search tool either way
+            agent = self._searching(line, on=can_search)
         self.recording.define(deferrable, time_of(line))
-        loaded = (tool["name"] for tool in deferrable if not tool.get("defer_loading"))
-        agent.loaded = self.recording.names([*agent.loaded, *loaded])
-        if any(tool["name"] == TOOLSEARCH for tool in tools):
-            agent.search_on = True
-        elif tools and not agent.search_on:
-            agent.search_on, agent.offered = False, agent.loaded
+        loaded = self.recording.names(tool["name"] for tool in deferrable if not tool.get("defer_loading"))
+        agent.lost = (agent.lost | agent.loaded.difference(agent.deferred or ())) - loaded
+        agent.loaded = self.recording.names(agent.loaded | loaded)
+        agent.prefix = Prefix.of(loaded_digest(tools), line["shape"].get("system"))
+        if agent.search_on is False:
+            agent.offered = agent.loaded
+
+    def _settings(self, line: JSON) -> None:
+        """A request keeps some messages of the one before it, and adds a tail."""
+        if (agent := self._thread(line).agent).prefix:
+            messages = line.get("keep", 0) + len(line.get("tail", ()))
+            agent.prefix = agent.prefix.sent_with(line.get("params", {}), messages=messages)
+
+    def _state_dollars(self, session: Hashable, dollars: float | None) -> None:
+        """A total includes the earlier ones of its session, and of the session that it was forked from."""
+        totals, start = self.recording.stated_dollars, self.recording.starts.get(session) or session
+        totals[start] = max(totals.get(start, 0), float(dollars or 0))
 
     def _total(self, line: JSON) -> None:
         """In `stream-json`, a response's count of output is a placeholder, and this line has the total."""
         if line.get("is_error") and not self._just_refused:
             self._refusal(line)
-        self.recording.stated_dollars[line.get("session_id")] = float(line.get("total_cost_usd") or 0)
+        self._state_dollars(line.get("session_id"), line.get("total_cost_usd"))
         if not line.get("usage"):
             return
         total, covered, prompts = tokens_of(line["usage"]), [], 0
@@ -144,3 +192,9 @@ class TranscriptReader:
             covered.append(entry)
             prompts += entry.tokens.prompt
         self.recording.output_totals.append((covered, total.output))
+
+
+def _sender(line: JSON) -> tuple[Hashable, Hashable]:
+    """A line's session, and its subagent if it has one."""
+    subagent = line.get("agentId") or line.get("parent_tool_use_id") or line.get("isSidechain") or None
+    return line.get("sessionId") or line.get("session_id"), subagent

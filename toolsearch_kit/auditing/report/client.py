@@ -37,8 +37,8 @@ class Client:
     how_to_see_search = "In Claude Code, /context shows whether MCP tools are deferred."
     turn_on = (
         "Set ENABLE_TOOL_SEARCH to true. If a settings file sets it now, change it there. Search stays off "
-        "with CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, with ToolSearch denied, and on Foundry hosted on "
-        "Azure. Requests can fail behind a gateway that does not support it."
+        "in a resumed session, with CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, with ToolSearch denied, with "
+        "alwaysLoad on every tool, on Foundry hosted on Azure, and behind a gateway that refuses it."
     )
     turn_off = "Set ENABLE_TOOL_SEARCH to false. If a settings file sets it now, change it there."
     slim = "Ask the servers' authors to remove the parts of the schemas that have no effect."
@@ -97,7 +97,8 @@ class Client:
         return " ".join(sentences)
 
     def defer(self, tools: frozenset[str], servers: Servers) -> str:
-        return f"Set alwaysLoad to false on {listed(list(marks(Plan(defer=tools), servers)), 5)}."
+        names = listed(list(marks(Plan(defer=tools), servers)), 5)
+        return f"Set alwaysLoad to false on {names}. This applies to new sessions."
 
     def remove(self, servers: Sequence[str]) -> str:
         where = " in /mcp (/doctor lists unused servers too)" if self.key == "claude-code" else ""

@@ -43,7 +43,8 @@ CACHE = {
     cache_use.PAUSE: "After a long break, {start_again} unless you need the old one.",
     cache_use.SEARCH: f"Some versions of Claude Code before {CACHE_KEPT_FROM} do this, so update if yours is "
     "older. {last_miss}",
-    cache_use.MODEL: "Each model has a cache of its own, so choose the model before you start.",
+    cache_use.MODEL: "Each model has a cache of its own, so choose the model before you start. A fallback "
+    "model changes it too.",
     cache_use.TOOLS: "Switch servers and plugins on or off before a conversation, not during it.",
     cache_use.SYSTEM: "A server that disconnects or returns may change it, so look at {status}. An update "
     "changes it too. Keep any text that you add to it the same.",
@@ -56,12 +57,14 @@ ONE_HOUR = {"api": '"ttl": "1h" on the markers', "client": "CLAUDE_CODE_PROMPT_C
 SEARCH_OFF = (
     "Look for ENABLE_TOOL_SEARCH set to false or auto, for CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, and for a "
     "rule that denies ToolSearch. Behind a gateway, versions before 2.1.304 need ENABLE_TOOL_SEARCH=true, "
-    "and the gateway must pass search on. Microsoft Foundry on Azure has no tool search."
+    "and the client turns search off if the gateway refuses it. Foundry on Azure has no tool search."
 )
 SERVER = {
     "connected": "was connected, but gave no tools. If it should have some, connect it again or restart.",
     "failed": "failed to connect. Look at {status} for the reason.",
     "needs-auth": "needs a login, and Claude has wanted its tools. Log in to it.",
+    "left-out": "has a tool that the client left out. For its name and the reason, search the log for "
+    "mcp_dropped_tools_delta. Then fix the tool in the server.",
 }
 ABSENT_SERVER = "had no tools when Claude asked for one by name. Look at {status}, and connect it."
 

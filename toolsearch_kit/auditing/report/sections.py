@@ -209,7 +209,7 @@ def _client_caveats(report: Findings) -> Iterator[str]:
 def _faults(report: Findings) -> Section:
     client, faults = report.scenario.mechanism.is_client, report.faults
     question = "Which tools are left out?" if client else "What will the API refuse?"
-    if not report.given:
+    if not (faults or report.scenario.evidence.whole):  # a client's logs hold only tools that it accepted
         return Section(question, "This is not checked, because no definitions were given.")
     answer = "The kit finds no fault."
     names = listed([fault.tool for fault in faults if fault.tool], 3) or "the list as a whole"
