@@ -82,8 +82,10 @@ class ToolSet:
         return replace(self, kept=frozenset(kept))
 
     def labelled(self, queries: Iterable[Query]) -> "ToolSet":
-        """Replace the labelled queries."""
-        return replace(self, labels=tuple(dict.fromkeys(queries)))
+        """Replace the labelled queries. One that is given both with a kind and without it counts once."""
+        labels = dict.fromkeys(queries)
+        repeats = {replace(query, kind="") for query in labels if query.kind}
+        return replace(self, labels=tuple(query for query in labels if query not in repeats))
 
     def with_queries(self, queries: Iterable[Query]) -> "ToolSet":
         """Add labelled queries. A label may be a tool's original, repaired or client's name."""
@@ -158,14 +160,22 @@ class ToolSet:
         return Catalog(tuple(tool for tool in self.catalog if tool not in theirs.get(_key(tool), ())))
 
     def holding(self, catalog: Catalog) -> "ToolSet":
-        """Replace the catalog. A tool that is in both stays loaded, and keeps its record of edits."""
-        kept = {_key(self.catalog.tools[at]) for at in self.kept}
+        """Replace the catalog. A tool that is in both stays loaded, and keeps its record of edits.
+
+        If a renamed tool comes back under its original name, its labels and its loading go back with it.
+        """
+        keys = set(map(_key, catalog))
+        back = {
+            new.name: old.name for old, new in self.edits if _key(old) in keys and new.name not in catalog
+        }
+        loaded = (self.catalog.tools[at] for at in self.kept)
+        kept = {(tool.server, back.get(tool.name, tool.name)) for tool in loaded}
         edits = {_key(new): (old, new) for old, new in self.edits}
         found = ((at, tool, edits.get(_key(tool))) for at, tool in enumerate(catalog))
         return ToolSet(
             catalog,
             frozenset(at for at, tool in enumerate(catalog) if _key(tool) in kept),
-            self.labels,
+            tuple(query.relabelled(back) for query in self.labels),
             tuple((at, edit[0]) for at, tool, edit in found if edit and edit[1] == tool),
         )
 
