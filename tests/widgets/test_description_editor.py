@@ -200,3 +200,8 @@ def test_the_resolver_knows_a_renamed_tool_by_both_names(own):
     for name, is_typo in {"bank_pay": False, "bank_send_money": False, "bank_pey": True}.items():
         toolset.value = typed.replace("bank_pay", name)
         assert ("has no tool" in shown(resolver)) is is_typo
+
+
+def test_a_name_in_mine_is_saved_whole_and_not_letter_by_letter(own):
+    assert (own.name.continuous_update, own.purpose.continuous_update) == (False, True)
+    assert tk.widgets.DescriptionEditor().name.continuous_update

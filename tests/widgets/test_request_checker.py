@@ -110,3 +110,11 @@ def test_a_recorded_refusal_holds_until_the_body_changes():
     assert "<b>No</b>" in shown(checker)
     checker.body.value = checker.body.value.replace("Hi", "Hello")
     assert "recorded-error" not in shown(checker)
+
+
+def test_an_example_does_not_lose_the_text_that_was_in_the_box():
+    checker = tk.widgets.RequestChecker()
+    checker.body.value = json.dumps(BODY)
+    for label in ("No faults", "Valid MCP", "Your last text"):
+        click(checker, label)
+    assert checker.body.value == json.dumps(BODY)

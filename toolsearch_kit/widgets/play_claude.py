@@ -125,6 +125,7 @@ class PlayClaude(Panel):
 
     def _restart(self) -> None:
         self._moves, self._context, self.tool.options, self.query.value = [], None, (), ""
+        self.arguments.value = "{}"
 
 
 def _misfit(arguments: JSON, schema: JSON) -> str:

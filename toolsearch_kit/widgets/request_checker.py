@@ -86,7 +86,10 @@ class RequestChecker(Panel):
         start, end = controls.shared_ends(before, text)
         unchanged = start + end
         was_added = unchanged == len(before)
-        if text in self._examples.texts.values() or unchanged <= len(before) / 2:
+        examples = self._examples.texts
+        if text in examples.values() and before.strip() and before not in examples.values():
+            self._examples.offer({**examples, "Your last text": before})  # so that an example loses nothing
+        if text in examples.values() or unchanged <= len(before) / 2:
             self._taken = ()  # most of the text was replaced, so this is another request
         try:
             requests = read_requests(text)

@@ -120,6 +120,8 @@ class ToolEditor(Panel):
             field.control.disabled = at is None
             if hasattr(field.control, "continuous_update"):
                 field.control.continuous_update = len(tools.catalog) <= controls.LIVE_INDEX_LIMIT
+        if is_mine:  # a name is saved whole, or else a refused one would leave its first letters as the name
+            self.name.continuous_update = False
         messages = Markup().join(field.show(self.picker.work, (choice, at)) for field in self._fields)
         self.undo.show()
         return messages
