@@ -13,7 +13,7 @@ def test_nothing_shows_the_answer_before_a_choice(name):
     assert not [reply for reply in replies if reply in words(predict.preview())]
 
 
-def test_the_next_heading_is_blurred_until_a_choice():
+def test_the_next_text_is_blurred_until_a_choice():
     predict = tk.widgets.Predict("who_writes_the_query")
     assert 'class="tk-veil"' in predict.view.value
     rule = next(line for line in predict.view.value.splitlines() if ".jp-Cell:has(.tk-veil)+.jp-Cell" in line)

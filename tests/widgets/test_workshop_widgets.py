@@ -18,7 +18,11 @@ def test_the_quiz_ends_on_what_was_missed():
         click(quiz, "Next")
         click(quiz, "Next")  # a double click skips nothing
     assert "13 of 14" in shown(quiz)
-    assert QUESTIONS[4].moral + " 05 · Cost and caching" in shown(quiz)
+    assert QUESTIONS[4].correction.startswith("The answer is “It may fall or rise”. Cached definitions")
+    assert QUESTIONS[4].correction + " 05 · Cost and caching" in shown(quiz)
+    control(quiz, "Route").value = "Claude Code"
+    control(quiz, "Route").value = ""
+    assert "13 of 14" in shown(quiz)  # another route loses no answer
     click(quiz, "Start again")
     assert "1 of 14" in words(quiz.asking.value)
     control(quiz, "Route").value = "Claude Code"

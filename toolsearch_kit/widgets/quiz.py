@@ -20,9 +20,9 @@ class Quiz(Panel):
     view_class = LinkedHTML
 
     def __init__(self) -> None:
-        self.answers: list[str] = []  # to the questions that have been left behind
+        self.answers: dict[Question, str] = {}  # to the questions that have been left behind, on any route
         self.route = controls.toggles("Route", [("Everything", ALL), *zip(ROUTES, ROUTES, strict=True)])
-        self.on_change(self.route, self._restart)
+        self.on_change(self.route, self._ask)
         self.asking = ipywidgets.HTML()
         self.choice = controls.choices(())
         self.next = self.button("Next", self._next, primary=True)
@@ -36,30 +36,33 @@ class Quiz(Panel):
     def questions(self) -> tuple[Question, ...]:
         return questions_on(self.route.value)
 
+    @property
+    def _question(self) -> Question | None:
+        """The route's first question that has no answer yet."""
+        return next((each for each in self.questions if each not in self.answers), None)
+
     def draw(self) -> Markup:
         self.choice.disabled = self.choice.value is not None
         self.next.disabled = self.choice.value is None
-        if len(self.answers) == len(self.questions):
-            pairs = zip(self.questions, self.answers, strict=True)
-            missed = [question for question, answer in pairs if answer != question.prediction.answer]
-            return HTML.score(missed, len(self.questions))
-        prediction = self.questions[len(self.answers)].prediction
-        return PREDICT.reply(prediction, self.choice.value)
+        if question := self._question:
+            return PREDICT.reply(question.prediction, self.choice.value)
+        missed = [each for each in self.questions if self.answers[each] != each.prediction.answer]
+        return HTML.score(missed, len(self.questions))
 
     def preview(self) -> Markup:
         return HTML.question(0, self.questions) + PREDICT.preview(self.questions[0].prediction.choices)
 
     def _ask(self) -> None:
-        index = len(self.answers)
-        finished = index == len(self.questions)
-        self.asking.value = "" if finished else frame(HTML.question(index, self.questions))
+        asked, questions = self._question, self.questions
+        self.asking.value = frame(HTML.question(questions.index(asked), questions)) if asked else ""
         self.choice.value = None
-        self.choice.options = () if finished else controls.plain(self.questions[index].prediction.choices)
+        self.choice.options = controls.plain(asked.prediction.choices) if asked else ()
         self.choice.value = None
 
     def _next(self) -> None:
-        if self.choice.value is not None:  # a quick second click can arrive before the button is disabled
-            self.answers.append(self.choice.value)
+        # A quick second click can arrive before the button is disabled.
+        if (question := self._question) and self.choice.value is not None:
+            self.answers[question] = self.choice.value
             self._ask()
 
     def _restart(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from toolsearch_kit.course.exercises.prediction import Prediction
+from toolsearch_kit.course.exercises.prediction import TICK, Prediction
 from toolsearch_kit.course.lessons.syllabus import LESSONS, route
 
 ALL = ""  # in place of a route
@@ -13,8 +13,9 @@ class Question:
 
     def __init__(self, module: str, text: str, options: Sequence[str], moral: str) -> None:
         self.lesson = next(lesson for lesson in LESSONS if lesson.module == module)
-        self.prediction = Prediction(text, dict.fromkeys(options, moral))
-        self.moral = moral
+        (right,) = (option for option in options if option.startswith(TICK))
+        self.correction = f"The answer is “{right.removeprefix(TICK)}”. {moral}"
+        self.prediction = Prediction(text, dict.fromkeys(options, self.correction) | {right: moral})
 
 
 QUESTIONS = (
