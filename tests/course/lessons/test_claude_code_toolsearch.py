@@ -40,6 +40,7 @@ def test_batch(body, outcome, message):
             'status is None:\n        if "__" not in name:\n            return "restart"',
             "prefix",
         ),
+        (".matches:", ":", "only if its `.matches` is not empty"),
         ('return "found"', "return True", "four verdicts"),
         ('return "not connected"', 'session.connect(server)\n        return "found"', "Only diagnose"),
     ],

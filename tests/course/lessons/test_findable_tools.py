@@ -197,6 +197,7 @@ SERVICES = "[name.split('_')[0] for name in names]"
         (f"'Search for ' + ', '.join(sorted({SERVICES}))", "once"),
         (f"'Search for ' + ', '.join(dict.fromkeys({SERVICES}))", "Sort"),
         (f"', '.join(sorted(set({SERVICES})))", "can search"),
+        (f"'You can search for ' + str(sorted(set({SERVICES})))", "as Python prints it"),
     ],
 )
 def test_hint_the_categories(body, message):

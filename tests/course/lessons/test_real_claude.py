@@ -17,6 +17,7 @@ def changed(name, old, new):
     [
         (FAILURE, "calls[:1] == [wanted]", "wanted in calls", "Only the first call"),
         (FAILURE, "calls[:1] == [wanted]", "calls == [wanted]", "whatever follows it"),
+        (FAILURE, "calls[:1] == [wanted]", "calls[0] == wanted", "may have no call"),
         (FAILURE, "if not results", "if not found", "still a search"),
         (FAILURE, "if not results", "if not results and not calls", "a loaded tool"),
         (FAILURE, "if wanted in found", "if found", "not the wanted one"),

@@ -160,3 +160,7 @@ def run_agent(client, request, run_tool):
 """
     feedback = attempt(LOOP, code.replace("CAUGHT", caught), "run_agent")
     assert "max_tokens" in feedback.details["The API says"]
+
+
+def test_a_wrong_name_for_a_calls_arguments_is_named():
+    assert "are in `block.input`" in attempt_changed(CALLS, ".input", ".arguments", ANSWERS[CALLS]).message

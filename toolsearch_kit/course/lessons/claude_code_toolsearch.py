@@ -96,7 +96,10 @@ def toolsearch_batch(load_all: Callable[[ClaudeCodeSession, list[tuple[str, str]
             message = "Other tools were loaded too, as happens with keywords. `select:` loads what it names."
             raise Wrong(message, given=wanted, yours=session.discovered, expected=expected)
         if set(session.discovered) != set(expected):
-            message = "Write `select:` once, then each full name, `mcp__server__tool`, with commas between."
+            message = (
+                "Write `select:` once, then each full name, with commas between. A full name is "
+                "`mcp__server__tool`, with two underscores in each place."
+            )
             raise Wrong(message, given=wanted, yours=asked, expected=expected)
         if session.round_trips > 1:
             raise Wrong("The right tools, but each search is a round trip. Use only one.", yours=asked)
@@ -110,6 +113,7 @@ def _troubled(*, disabled: str = "", failed: str = "", lost: str = "") -> Claude
     return session
 
 
+ALWAYS_A_REPLY = "A search always returns a reply. It found the tool only if its `.matches` is not empty."
 TYPO = "This server is connected and its other tools are listed, so suspect the name."
 DIAGNOSES: tuple[tuple[str, dict[str, str], str, str], ...] = (
     (POST, {}, "found", "This name is right, and its server is connected."),
@@ -178,5 +182,7 @@ def toolsearch_diagnose(diagnose: Callable[[ClaudeCodeSession, str], Any]) -> No
             raise Wrong("Return one of the task's four verdicts, as text.", given=name, yours=yours)
         if session.mcp() != before:
             raise Wrong("Only diagnose. Whether a server is connected is the user's choice.", given=name)
+        if yours == "found" and expected != "found":
+            raise Wrong(ALWAYS_A_REPLY, given=name, yours=yours, expected=expected)
         if yours != expected:
             raise Wrong(message, given={"name": name, "/mcp": before}, yours=yours, expected=expected)

@@ -38,8 +38,9 @@ what_claude_knows_of_deferred_tools = Prediction(
 
 RANKINGS = {"rain": ["forecast", "route"], "late": ["shifts", "route", "track", "refund"], "cake": []}
 RAIN, LATE, CAKE = Query("rain", ("forecast",)), Query("late", ("track",)), Query("cake", ("order",))
+SHARE = "Count each name of `query.expected` that was returned, and divide by `len(query.expected)`."
 RECALL_CASES = (
-    ([RAIN], 5, 1, "The only query finds its tool, so recall is 1: a share, not a percentage."),
+    ([RAIN], 5, 1, "The only query finds its tool, so recall is 1: a share, not a percentage. " + SHARE),
     ([RAIN, LATE], 5, 1, "Both queries find their tool. Take the average over the queries, at any rank."),
     ([RAIN, LATE, CAKE, CAKE], 5, 0.5, "A query that finds nothing scores 0, and still counts."),
     ([RAIN, LATE], 2, 0.5, "Only the first `k` names count: Claude never sees the rest."),
@@ -231,6 +232,8 @@ def hint_the_categories(hint_for: Callable[[list[str]], Any]) -> None:
             message = "Name each service once."
         elif named != services:
             message = "Sort the services. If their order changes, so does the prompt, and the cache is lost."
+        elif "[" in yours:
+            message = "That is a list as Python prints it. Write the services as words, with `', '.join`."
         elif "search" not in yours.lower():
             message = "Tell Claude that it can search for these tools."
         else:

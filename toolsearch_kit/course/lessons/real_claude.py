@@ -11,6 +11,7 @@ from toolsearch_kit.course.exercises.agent_loop import first_request
 from toolsearch_kit.course.exercises.exercise import Wrong, exercise
 from toolsearch_kit.course.exercises.prediction import Prediction
 from toolsearch_kit.course.exercises.sending import send
+from toolsearch_kit.course.lessons.slips import IN_A_RESPONSE
 from toolsearch_kit.offline.emulator.script import Call, Pass, Say, Search
 from toolsearch_kit.tools.catalog.catalog import Catalog
 from toolsearch_kit.tools.catalog.sample import sample_catalog
@@ -19,7 +20,7 @@ five_hundred_tools = Prediction(
     "Sonnet 5.5 does 100 tasks with 500 tools: once with all of them loaded, and once with search. "
     "Which way finishes more tasks?",
     {
-        "Search, by far": "The docs suggest that. But Sonnet finished 99 with everything loaded, "
+        "Search, by far": "Although the docs suggest it, Sonnet finished 99 with everything loaded, "
         "and 92 with search.",
         "Search, by a little": "Sonnet finished 99 with everything loaded, and only 92 with search.",
         "✓ Everything loaded": "Sonnet finished 99 with all 500 tools in its context, and 92 with search.",
@@ -86,6 +87,10 @@ ENDINGS: tuple[tuple[list[Pass], str, str], ...] = (
     """,
     why="None of these responses is an error, so only the blocks tell you which fix to try. "
     "A better description cannot help a task in which Claude never searched.",
+    slips={
+        "IndexError": "A response may have no call, or no search. Check that a list is not empty first.",
+        **IN_A_RESPONSE,
+    },
 )
 def name_the_failure(outcome: Callable[..., Any]) -> None:
     for script, expected, overlooked in ENDINGS:

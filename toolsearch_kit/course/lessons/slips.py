@@ -4,6 +4,7 @@ IN_A_RESPONSE = {
     r"'(?!NoneType)[A-Z]\w+' object (is not subscriptable|has no attribute 'get')": "The SDK "
     'gives you objects, not dicts. Write `block.type`, not `block["type"]`.',
     "'tuple' object has no attribute": "A response is not a list. Its blocks are in `response.content`.",
+    "ToolUseBlock' object has no attribute '(arguments|args)'": "A call's arguments are in `block.input`.",
     "Block' object has no attribute": "Each type of block has its own fields, and their order varies. "
     "Check a block's `type` before you read it.",
     "'dict' object has no attribute": "The SDK's blocks are objects, but a request and a call's `input` are "
