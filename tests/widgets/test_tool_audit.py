@@ -181,3 +181,9 @@ def test_a_volume_of_zero_is_refused_in_place(name):
     volume.box.value = "0"
     assert "Type a number from 1 to" in words(volume.problem.value)
     assert "0% more" in " ".join(tk.audit(SAMPLE, workload={"conversations": 0}).summary.reasons)
+
+
+def test_logs_given_alone_are_audited_without_the_sample_catalog():
+    panel = tk.widgets.ToolAudit(logs=tk.sample_logs())
+    assert panel.report.summary == tk.audit(logs=tk.sample_logs()).summary
+    assert "You gave" not in shown(panel)

@@ -39,7 +39,9 @@ class ToolAudit(AuditPanel):
     ) -> None:
         given = gather(Catalog(), logs=logs, calls=calls, queries=queries)
         has_evidence = given != gather(Catalog())
-        self.prepare(sample_catalog() if catalog is None and has_evidence else catalog, mine=True)
+        if catalog is None and has_evidence:  # logs name their own tools, and counts or queries need some
+            catalog = Catalog() if given.logs else sample_catalog()
+        self.prepare(catalog, mine=True)
         if has_evidence:
             tools = replace(self.picker.work.tools, labels=given.queries or ())
             self.picker.history().start = Work(tools, given.logs, dict(given.calls or {}))
