@@ -15,6 +15,8 @@ from tests.auditing.logs.lines import (
     write,
 )
 from toolsearch_kit.auditing.logs import cache_use
+from toolsearch_kit.auditing.logs.adding import added
+from toolsearch_kit.auditing.logs.reading import record
 
 GET, POST = "mcp__jira__get", "mcp__slack__post"
 TURN = [
@@ -211,3 +213,55 @@ def test_a_stream_defers_no_more_tools_than_it_states(read):
     start = init("ToolSearch", GET, POST, jira="connected", slack="connected")
     usage = read(start, streamed(TURN[0]), found, streamed(TURN[2]))
     assert (usage.today.deferred, usage.typical_deferred, usage.incidents) == ((GET,), 1, ())
+
+
+def test_a_left_out_tool_that_was_fixed_in_the_same_session_is_no_problem(read):
+    entry = '"post" (MCP server "slack"): "a bad key"'
+    left_out = deferring() | {"attachment": {"type": "mcp_dropped_tools_delta", "addedEntries": [entry]}}
+    assert read(deferring(GET), left_out, assistant(1), deferring(POST), assistant(2)).incidents == ()
+
+
+def test_a_request_can_return_to_an_earlier_shape(read):
+    whole, part = LOADING | {"shapeHash": "a"}, shape(tool(GET)) | {"shapeHash": "b"}
+    usage = read(whole, assistant(1), part, assistant(2), sent(4) | {"shapeHash": "a"}, assistant(3))
+    assert usage.today.names == (GET, POST)
+
+
+def test_an_older_copy_or_a_longer_fork_changes_nothing(tmp_path):
+    removal = deferring() | {"timestamp": "2026-12-01T00:05:00Z"}
+    removal["attachment"]["removedNames"] = [POST]
+    start = [deferring(GET, POST) | {"timestamp": "2026-12-01T00:00:00Z"}, SEARCHING, assistant(1)]
+    write(tmp_path / "copied/whole.jsonl", [*start, removal, assistant(2, minute=6)])
+    write(tmp_path / "copied/older.jsonl", start)
+    assert tk.read_logs(tmp_path / "copied") == tk.read_logs(tmp_path / "copied/whole.jsonl")
+
+    write(tmp_path / "forked/parent.jsonl", [start[0], LOADING, assistant(1)])
+    fork = [start[0], assistant(1), LOADING, assistant(2, minute=1)]  # it copies no shape
+    write(tmp_path / "forked/fork.jsonl", [line | {"sessionId": "fork"} for line in fork])
+    assert [each.tools.search_on for each in tk.read_logs(tmp_path / "forked").history] == [False]
+
+
+@pytest.mark.parametrize("other", [{"cwd": "/issue-2", "system": "In /issue-2"}, {"core": "Write"}])
+def test_sessions_in_other_folders_or_with_other_core_tools_lose_no_cache(read, other):
+    def session(number, cwd="/issue-1", system="In /issue-1", core="Bash"):
+        answer = assistant(number, written=5_000, minute=number, cwd=cwd)
+        return [
+            line | {"sessionId": number} for line in (shape(tool(GET), tool(core), system=system), answer)
+        ]
+
+    assert read(*session(1), *session(2, **other)).cache_losses == ()
+
+
+def test_a_prompt_that_a_newer_client_never_sent_is_no_400(read):
+    text = {"type": "text", "text": "Prompt is too long"}
+    blocked = assistant(2, text, model="<synthetic>", isApiErrorMessage=True)
+    assert read(LOADING, assistant(1), blocked).incidents == ()
+
+
+def test_the_own_total_of_a_session_that_is_added_again_gives_no_note(tmp_path):
+    def session(n):
+        total = {"type": "cost-state", "sessionId": n, "startTime": n, "totalCostUSD": 0.0063}
+        return write(tmp_path / f"{n}.jsonl", [assistant(n, written=1_000, minute=n, sessionId=n), total])
+
+    usage = added(tk.read_logs(session(1), session(2)), record([session(2), session(3)], progress=False))
+    assert (usage.requests, usage.notes) == (3, ())

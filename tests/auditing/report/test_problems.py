@@ -220,14 +220,3 @@ def test_a_400_that_the_client_rewords_is_found_by_what_its_line_states(text, fi
     line = assistant(9, {"type": "text", "text": text}, model="<synthetic>", **fields)
     found = problems(tk.audit(logs=write(tmp_path / "a.jsonl", [assistant(1), line])))
     assert all(words in problem["text"] for words, problem in zip(said, found, strict=True))
-
-
-@pytest.mark.parametrize(("later", "ended"), [(1, False), (3, True)])
-def test_a_server_that_failed_once_and_was_removed_has_ended(later, ended, tmp_path):
-    failing = deferring(*TOOLS)
-    failing["attachment"]["failedMcpServers"] = ["maps"]
-    lines = [failing, assistant(0)]
-    for n in range(1, later + 1):
-        lines += [deferring(*TOOLS) | {"sessionId": n}, assistant(n, sessionId=n, minute=10 * n)]
-    [problem] = problems(tk.audit(logs=write(tmp_path / "a.jsonl", lines)))
-    assert (problem["kind"], problem["ended"]) == ("server-without-tools", ended)

@@ -34,6 +34,8 @@ def added(saved: Usage | None, recording: Recording) -> Usage:
     rest = ((agent, [e for e in entries if id(e) in kept]) for agent, entries in recording.conversations)
     recording.conversations = [(agent, entries) for agent, entries in rest if entries]
     recording.entries, recording.output_totals = new, []
+    if repeats:  # the client's own totals cover the repeated requests too
+        recording.stated_dollars = {}
     more = summarise(recording)
     # A summary does not list each refusal, so those of logs that it partly holds are taken to be in it.
     known = {each[:2] for each in saved.incidents if each.kind == "refused"}

@@ -99,12 +99,13 @@ def _lost_between(logged: Sequence[Logged]) -> Iterator[Waste]:
     """Conversations share no cache if their tools are in another order, or their prompts tell the time."""
     latest: dict[Hashable, tuple[Conversation, Prefix]] = {}
     uses = Counter((prefix.tools, prefix.system) for _, entries, _ in logged if (prefix := entries[0].prefix))
-    for conversation, entries, _ in logged:
+    for conversation, entries, agent in logged:
         first, prefix = conversation.requests[0], entries[0].prefix
         if not (prefix and first.time):
             continue
-        tools = conversation.tools if conversation.tools.counted else prefix.tools
-        key = first.model, tools, prefix.system_without_digits
+        # A client orders the tools itself, and its system prompt names its folder.
+        tools = conversation.tools if conversation.tools.counted and not conversation.client else prefix.tools
+        key = first.model, tools, prefix.system_without_digits, agent.folder
         before, earlier = latest.get(key, (conversation, prefix))
         latest[key] = conversation, prefix
         prompt = first.first_prompt()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from toolsearch_kit.auditing.logs.recording import Agent, Entry, Lookup, Recording
 from toolsearch_kit.auditing.logs.traffic import Conversation, Request, Search, Toolset, can_defer, size_of
@@ -18,8 +19,9 @@ def conversations(recording: Recording) -> list[Logged]:
     """The conversations, in order of time."""
     spread_output(recording)
     _spell_as_called(recording)
+    parts = [part for agent, entries in recording.conversations for part in _by_setting(agent, entries)]
     entries_of: defaultdict[Agent, list[Entry]] = defaultdict(list)
-    for agent, entries in recording.conversations:
+    for agent, entries in parts:
         entries_of[agent] += entries
         _link_searches(entries)
 
@@ -31,13 +33,41 @@ def conversations(recording: Recording) -> list[Logged]:
         toolsets[agent] = shared.setdefault(tools, tools)
 
     made = []
-    for agent, entries in sorted(recording.conversations, key=lambda pair: pair[1][0].time or 0):
+    for agent, entries in sorted(parts, key=lambda pair: pair[1][0].time or 0):
         requests, client = tuple(map(_request, entries)), agent.mechanism != "api"
         ttl = _ttl(requests) or agent.ttl
         size = _size_without_search(agent, recording)
         conversation = Conversation(toolsets[agent], requests, client, ttl, agent.deferral_ignored, size)
         made.append((conversation, entries, agent))
     return made
+
+
+def _by_setting(agent: Agent, entries: list[Entry]) -> list[tuple[Agent, list[Entry]]]:
+    """Split a conversation where its requests turn search on or off, as when a gateway refuses it."""
+    parts: list[list[Entry]] = [[]]
+    settings: list[bool] = []  # of each part
+    for entry in entries:
+        on = entry.shape.search_on if entry.shape else None
+        if on is not None and settings[-1:] != [on]:
+            if settings:
+                parts.append([])
+            settings.append(on)
+        parts[-1].append(entry)
+    if not settings:
+        return [(agent, entries)]
+    return [(_as_sent(agent, part, on=on), part) for on, part in zip(settings, parts, strict=True)]
+
+
+def _as_sent(agent: Agent, entries: Sequence[Entry], *, on: bool) -> Agent:
+    """The agent with the tools that these requests sent. They overrule what its other lines say."""
+    sets = [entry.shape.loaded for entry in entries if entry.shape]
+    loaded, latest = frozenset().union(*set(sets)), sets[-1]
+    deferred = (agent.deferred or frozenset()) - latest if on else frozenset()
+    sent = replace(agent, search_on=on, loaded=loaded, offered=None if on else loaded)
+    sent.lost = (agent.lost | (loaded - deferred)) - latest
+    if on and agent.deferred:  # the list is whole, and a count may be that of another part
+        sent.deferred, sent.total_deferred = deferred, None
+    return sent
 
 
 def _size_without_search(agent: Agent, recording: Recording) -> int:

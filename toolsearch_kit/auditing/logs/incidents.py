@@ -63,7 +63,9 @@ def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
         if agent.parent or not conversation.client:
             continue
         tools = conversation.tools
-        served = set(map(server_of, {*tools.names, *(agent.offered or ())} - agent.lost)) - agent.left_out
+        names = {*tools.names, *(agent.offered or ())}
+        faulty = set(map(server_of, agent.left_out - names))
+        served = set(map(server_of, names - agent.lost)) - faulty
         asked = {server for entry in entries for each in entry.lookups for server in _asked_in_vain(each)}
         wanted.update(asked, (server_of(name) for entry in entries for name in entry.calls))
         # Many servers wait for a login that nobody wants, so such a one counts only if it is wanted.
@@ -71,7 +73,7 @@ def _silent_servers(made: Sequence[Logged]) -> Iterator[Incident]:
         for name, status in agent.servers:
             if status in ("connected", "failed") or name in (wanted if status == "needs-auth" else asked):
                 statuses[name] = status
-        statuses |= dict.fromkeys(agent.left_out, "left-out")
+        statuses |= dict.fromkeys(faulty, "left-out")
         for server in served:
             silent.pop(server, None)
         for server in sorted(statuses.keys() - served):

@@ -24,6 +24,14 @@ CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 BILLED_APART = ("advisor_message", "compaction")  # entries of `usage.iterations` that the totals leave out
 
 
+class Shape(NamedTuple):
+    """What a newer transcript says that a request sent."""
+
+    search_on: bool | None  # None if there was nothing to defer, as the client then sends no search tool
+    loaded: frozenset[str]  # of the tools that it can defer
+    prefix: Prefix
+
+
 @dataclass(slots=True)
 class Lookup:
     """One search. `within` is the pass that made it, if the server answered it within the same response."""
@@ -54,6 +62,7 @@ class Entry:
     version: str = ""
     stated_miss: str = ""  # the API's own reason for a cache miss
     prefix: Prefix | None = None
+    shape: Shape | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -67,8 +76,9 @@ class Agent:
     deferred: frozenset[str] | None = None
     loaded: frozenset[str] = frozenset()
     lost: frozenset[str] = frozenset()  # tools that went away, and did not come back
-    left_out: frozenset[str] = frozenset()  # the servers with a tool that the client did not accept
-    prefix: Prefix | None = None  # of its latest request, in a transcript that has them
+    lost_at: float = 0  # when that was last stated
+    left_out: frozenset[str] = frozenset()  # tools that the client did not accept
+    folder: int = 0  # a digest of a client's working folder
     total_deferred: int | None = None
     servers: tuple[tuple[str, str], ...] = ()  # each MCP server, with its status
     ttl: str | None = None  # of the cache markers in its requests

@@ -11,6 +11,7 @@ from toolsearch_kit.auditing.logs.recording import (
     Entry,
     Recording,
     Refused,
+    Shape,
     Thread,
     name_of,
     time_of,
@@ -23,7 +24,7 @@ from toolsearch_kit.base.tool import JSON
 
 STATUSES = ("connected", "failed", "needs-auth", "pending", "disabled")
 TROUBLE = {"failedMcpServers": "failed", "needsAuthMcpServers": "needs-auth"}
-SERVER_OF_ENTRY = re.compile(r'\(MCP server "([^"]+)"\)')
+LEFT_OUT = re.compile(r'^"(.*)" \(MCP server "([^"]+)"\)', re.MULTILINE)
 
 
 class TranscriptReader:
@@ -33,6 +34,8 @@ class TranscriptReader:
         self.recording = recording
         self._threads: dict[Hashable, Thread] = {}
         self._streamed: dict[Hashable, dict[int, Entry]] = {}  # each session's requests, in `stream-json`
+        self._shapes: dict[Hashable, Shape] = {}
+        self._sent: dict[Thread, tuple[Shape, Prefix]] = {}  # each thread's latest request
         self._just_refused = False
 
     def read(self, line: JSON) -> None:
@@ -48,7 +51,7 @@ class TranscriptReader:
             case "api-request-shape":
                 self._definitions(line)
             case "api-request":
-                self._settings(line)
+                self._request(line)
             case "cost-state":
                 self.recording.starts[line.get("sessionId")] = line.get("startTime")
                 self._state_dollars(line.get("sessionId"), line.get("totalCostUSD"))
@@ -60,7 +63,8 @@ class TranscriptReader:
                 self.read(line | {"type": ""} | inner | {"agentId": agent, "data": None})
 
     def _thread(self, line: JSON) -> Thread:
-        session, subagent = _sender(line)
+        session = line.get("sessionId") or line.get("session_id")
+        subagent = line.get("agentId") or line.get("parent_tool_use_id") or line.get("isSidechain") or None
         if (session, subagent) not in self._threads:
             agents = self.recording.agents
             agent = agents.setdefault((session, None), Agent("agent-sdk"))
@@ -68,19 +72,6 @@ class TranscriptReader:
                 agent = agents.setdefault((session, subagent), Agent("agent-sdk", parent=agent))
             self._threads[session, subagent] = Thread(self.recording, agent)
         return self._threads[session, subagent]
-
-    def _searching(self, line: JSON, *, on: bool) -> Agent:
-        """The line's agent, with search on or off. If that is a change, a new conversation begins.
-
-        The client turns search off in the middle of a session when a gateway refuses it.
-        """
-        thread = self._thread(line)
-        if (old := thread.agent).search_on == (not on):
-            thread.agent = Agent(old.mechanism, old.parent, servers=old.servers, left_out=old.left_out)
-            self.recording.agents[_sender(line)] = thread.agent
-            thread.restart()
-        thread.agent.search_on = on
-        return thread.agent
 
     def _response(self, line: JSON) -> None:
         message, thread = line["message"], self._thread(line)
@@ -96,17 +87,20 @@ class TranscriptReader:
         if known and request_id and known.request_id not in (0, request_id):  # a gateway reused the id
             identity = hash((identity, request_id))
         entry = thread.respond(identity, message, line)
+        if thread in self._sent:
+            entry.shape, entry.prefix = self._sent[thread]
+            thread.agent.folder = hash(line.get("cwd"))
         if "sessionId" not in line:
             if not thread.agent.parent:
                 self._streamed.setdefault(line.get("session_id"), {})[id(entry)] = entry
         elif not entry.version:
             entry.request_id, entry.version = request_id, name_of(line.get("version") or "")
-            entry.prefix = thread.agent.prefix
             self.recording.simulated |= line.get("simulated") is True
 
     def _refusal(self, line: JSON) -> None:
         status, message = answer_in_value(line)
-        if status == 400 or (status is None and other_refusal(message)):  # old versions omit some statuses
+        # Older versions leave out some statuses. Newer ones do so only where they sent no request.
+        if status == 400 or (status is None and other_refusal(message) and not self._shapes):
             key, time = line.get("uuid") or object(), time_of(line)
             if time or key not in self.recording.refused:  # a stream repeats it without its time
                 self.recording.refused[key] = Refused(message, time)
@@ -124,8 +118,9 @@ class TranscriptReader:
             case {"type": "deferred_tools_delta"}:
                 self._deferred(line)
             case {"type": "mcp_dropped_tools_delta", "addedEntries": entries}:
-                servers = SERVER_OF_ENTRY.findall("\n".join(entries))
-                self._thread(line).agent.left_out |= {cleaned(name_of(name)) for name in servers}
+                found = LEFT_OUT.findall("\n".join(entries))
+                names = (cleaned(f"mcp__{server}__{tool}") for tool, server in found)
+                self._thread(line).agent.left_out |= self.recording.names(names)
 
     def _notice(self, line: JSON) -> None:
         if line.get("subtype") == "compact_boundary":
@@ -134,44 +129,44 @@ class TranscriptReader:
             self._start(line)
 
     def _deferred(self, line: JSON) -> None:
-        agent, change = self._searching(line, on=True), line["attachment"]
-        agent.deferred = self.recording.names([*(agent.deferred or ()), *change.get("addedNames", ())])
-        agent.lost = agent.lost.union(change.get("removedNames", ())).difference(change.get("addedNames", ()))
+        agent, change, time = self._thread(line).agent, line["attachment"], time_of(line) or 0
+        added, removed = change.get("addedNames", ()), change.get("removedNames", ())
+        agent.search_on = True
+        agent.deferred = self.recording.names([*(agent.deferred or ()), *added])
+        if time >= agent.lost_at:  # or else this file is an older copy
+            agent.lost, agent.lost_at = agent.lost.union(removed).difference(added), time
         for key, status in TROUBLE.items():
             names = (each["name"] if isinstance(each, dict) else each for each in change.get(key) or ())
             agent.servers += tuple((cleaned(name_of(name)), status) for name in names)
 
     def _start(self, line: JSON) -> None:
-        """A stream lists the client's tools. A transcript's requests show better what was sent."""
         agent = self._thread(line).agent
-        if agent.prefix is None:
-            agent.offered = self.recording.names([*(agent.offered or ()), *line["tools"]])
-            agent.search_on = TOOLSEARCH in agent.offered
+        agent.offered = self.recording.names([*(agent.offered or ()), *line["tools"]])
+        agent.search_on = TOOLSEARCH in agent.offered
         agent.servers = tuple(
             (cleaned(name_of(each["name"])), each["status"] if each["status"] in STATUSES else "absent")
             for each in line.get("mcp_servers") or ()
         )
 
     def _definitions(self, line: JSON) -> None:
-        """Newer transcripts hold the system prompt and the loaded and found tools, whenever those change."""
-        agent, tools = self._thread(line).agent, line["shape"].get("tools") or ()
+        """Newer transcripts hold each distinct system prompt once, with the loaded and found tools."""
+        tools = line["shape"].get("tools") or ()
         deferrable = [tool for tool in tools if can_defer(tool["name"])]
-        can_search = any(tool["name"] == TOOLSEARCH for tool in tools)
-        if can_search or deferrable:  # with nothing to defer, the client sends no search tool either way
-            agent = self._searching(line, on=can_search)
         self.recording.define(deferrable, time_of(line))
-        loaded = self.recording.names(tool["name"] for tool in deferrable if not tool.get("defer_loading"))
-        agent.lost = (agent.lost | agent.loaded.difference(agent.deferred or ())) - loaded
-        agent.loaded = self.recording.names(agent.loaded | loaded)
-        agent.prefix = Prefix.of(loaded_digest(tools), line["shape"].get("system"))
-        if agent.search_on is False:
-            agent.offered = agent.loaded
+        can_search = any(tool["name"] == TOOLSEARCH for tool in tools)
+        self._shapes[line.get("shapeHash")] = Shape(
+            search_on=can_search if can_search or deferrable else None,
+            loaded=self.recording.names(tool["name"] for tool in deferrable if not tool.get("defer_loading")),
+            prefix=Prefix.of(loaded_digest(tools), line["shape"].get("system")),
+        )
+        self._request(line)
 
-    def _settings(self, line: JSON) -> None:
-        """A request keeps some messages of the one before it, and adds a tail."""
-        if (agent := self._thread(line).agent).prefix:
+    def _request(self, line: JSON) -> None:
+        """A request names its shape. It keeps some messages of the one before it, and adds a tail."""
+        if shape := self._shapes.get(line.get("shapeHash")):
             messages = line.get("keep", 0) + len(line.get("tail", ()))
-            agent.prefix = agent.prefix.sent_with(line.get("params", {}), messages=messages)
+            prefix = shape.prefix.sent_with(line.get("params", {}), messages=messages)
+            self._sent[self._thread(line)] = shape, prefix
 
     def _state_dollars(self, session: Hashable, dollars: float | None) -> None:
         """A total includes the earlier ones of its session, and of the session that it was forked from."""
@@ -192,9 +187,3 @@ class TranscriptReader:
             covered.append(entry)
             prompts += entry.tokens.prompt
         self.recording.output_totals.append((covered, total.output))
-
-
-def _sender(line: JSON) -> tuple[Hashable, Hashable]:
-    """A line's session, and its subagent if it has one."""
-    subagent = line.get("agentId") or line.get("parent_tool_use_id") or line.get("isSidechain") or None
-    return line.get("sessionId") or line.get("session_id"), subagent

@@ -37,8 +37,8 @@ class Client:
     how_to_see_search = "In Claude Code, /context shows whether MCP tools are deferred."
     turn_on = (
         "Set ENABLE_TOOL_SEARCH to true. If a settings file sets it now, change it there. Search stays off "
-        "in a resumed session, with CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, with ToolSearch denied, with "
-        "alwaysLoad on every tool, on Foundry hosted on Azure, and behind a gateway that refuses it."
+        "in a session that began without it, with CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS, with ToolSearch "
+        "denied, with alwaysLoad on every tool, on Foundry on Azure, and behind a gateway that refuses it."
     )
     turn_off = "Set ENABLE_TOOL_SEARCH to false. If a settings file sets it now, change it there."
     slim = "Ask the servers' authors to remove the parts of the schemas that have no effect."

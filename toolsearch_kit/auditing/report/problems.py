@@ -46,8 +46,7 @@ def _dated(problem: Problem, last: str, logs: Usage) -> Problem:
     """Add when a problem last happened, and whether it has ended."""
     if not last:
         return problem
-    would_repeat = problem.count > 1 or problem.kind == "server-without-tools"
-    ended = would_repeat and _has_ended(problem.count, last, logs.history)
+    ended = problem.count > 1 and _has_ended(problem.count, last, logs.history)
     rest = ", and not in the conversations since" if ended else ""
     return problem._replace(text=f"{problem.text} This last happened on {last}{rest}.", ended=ended)
 
