@@ -168,10 +168,10 @@ def _defined(recording: Recording, catalog: Catalog, history: Sequence[Conversat
 
 def _latest(made: Sequence[Logged]) -> list[Toolset]:
     """The tools of the latest main conversations since search was last turned on or off, newest first."""
-    known = [(each.tools.without(agent.lost), agent) for each, _, agent in made]
-    known = [(tools, agent) for tools, agent in known if tools.search_on is not None]
-    toolsets = [tools for tools, agent in known if not agent.parent] or [tools for tools, _ in known]
-    latest = takewhile(lambda tools: tools.search_on == toolsets[-1].search_on, reversed(toolsets[-LATEST:]))
+    known = [(each.tools, agent) for each, _, agent in made if each.tools.search_on is not None]
+    main = [(tools, agent) for tools, agent in known if not agent.parent] or known
+    toolsets = [tools.without(agent.lost) for tools, agent in main[-LATEST:]]
+    latest = takewhile(lambda tools: tools.search_on == toolsets[-1].search_on, reversed(toolsets))
     return list(latest) or [Toolset()]
 
 

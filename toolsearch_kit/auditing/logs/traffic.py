@@ -95,9 +95,8 @@ class Toolset(NamedTuple):
         return self.deferred + self.loaded
 
     def without(self, gone: frozenset[str]) -> "Toolset":
-        deferred, loaded = (
-            tuple(n for n in names if n not in gone) for names in (self.deferred, self.loaded)
-        )
+        deferred = tuple(name for name in self.deferred if name not in gone)
+        loaded = tuple(name for name in self.loaded if name not in gone)
         return self._replace(deferred=deferred, loaded=loaded)
 
     @property

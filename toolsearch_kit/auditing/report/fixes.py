@@ -44,7 +44,7 @@ CACHE = {
     cache_use.SEARCH: f"Some versions of Claude Code before {CACHE_KEPT_FROM} do this, so update if yours is "
     "older. {last_miss}",
     cache_use.MODEL: "Each model has a cache of its own, so choose the model before you start. A fallback "
-    "model changes it too.",
+    "to another model loses the cache too.",
     cache_use.TOOLS: "Switch servers and plugins on or off before a conversation, not during it.",
     cache_use.SYSTEM: "A server that disconnects or returns may change it, so look at {status}. An update "
     "changes it too. Keep any text that you add to it the same.",
