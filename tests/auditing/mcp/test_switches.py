@@ -65,6 +65,7 @@ GEMINI = [
 ]
 CURSOR = [
     {".cursor/projects/SLUG/mcp-disabled.json": OFF},
+    {".cursor/projects/SLUG/mcp-disabled.json": {"off": True}},
     {"apps/Cursor/User/globalStorage/state.vscdb": {"cursor/disabledGlobalMcpServers": ["user-off"]}},
     {"apps/Cursor/User/workspaceStorage/1/state.vscdb": {"cursor/disabledMcpServers": ["user-off"]}},
 ]

@@ -101,8 +101,9 @@ def _opencode(settings: JSON, entry: Entry) -> bool:
 
 def _vs_code(settings: JSON, entry: Entry) -> bool:
     source = "usrlocal" if entry.scope == "user" else "ws0"
+    switches = settings.get("mcp.enablement")
     return (
-        [f"mcp.config.{source}.{entry.name}", False] in _list(settings, "mcp.enablement")
+        (isinstance(switches, list) and [f"mcp.config.{source}.{entry.name}", False] in switches)
         or settings.get("chat.mcp.access") == "none"
         or settings.get("chat.mcp.enabled") is False
     )
@@ -111,7 +112,7 @@ def _vs_code(settings: JSON, entry: Entry) -> bool:
 def _cursor(settings: JSON, entry: Entry) -> bool:
     source = "user" if entry.scope == "user" else f"project-0-{entry.folder.name}"
     lists = ("cursor/disabledMcpServers", "cursor/disabledGlobalMcpServers", "mcp-disabled.json")
-    names = [name for key in lists for name in _list(settings, key)]
+    names = [name for key in lists for name in settings.get(key) or []]
     return entry.name in names or f"{source}-{entry.name}" in names
 
 
@@ -121,5 +122,4 @@ def _get(value: Any, key: str) -> Any:
 
 
 def _list(value: Any, place: str) -> list[Any]:
-    """The list under this key or at this path, or else an empty one."""
-    return found if isinstance(found := _get(value, place) or at(value, place), list) else []
+    return found if isinstance(found := at(value, place), list) else []
