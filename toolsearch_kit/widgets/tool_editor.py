@@ -116,12 +116,12 @@ class ToolEditor(Panel):
         is_mine, at = choice == MINE, self.tools.value
         self._where.value = "(saved as you edit)" if is_mine else "(practice, not saved)"
         self.copy.layout.display, self.copy.disabled = "none" if is_mine else None, at is None
+        is_small = len(tools.catalog) <= controls.LIVE_INDEX_LIMIT
         for field in self._fields:
             field.control.disabled = at is None
             if hasattr(field.control, "continuous_update"):
-                field.control.continuous_update = len(tools.catalog) <= controls.LIVE_INDEX_LIMIT
-        if is_mine:  # a name is saved whole, or else a refused one would leave its first letters as the name
-            self.name.continuous_update = False
+                # Mine saves a name whole, or else a refused one would leave its first letters as the name.
+                field.control.continuous_update = is_small and not (is_mine and field.control is self.name)
         messages = Markup().join(field.show(self.picker.work, (choice, at)) for field in self._fields)
         self.undo.show()
         return messages
