@@ -111,10 +111,9 @@ def _files(named: object, recording: Recording) -> Iterator[Path]:
 def _is_stream(file: Path) -> bool:
     """Whether a file starts as `stream-json` does. A pipe is left alone, since it can be read only once."""
     start = b""
-    with suppress(OSError):
-        if file.is_file():
-            with file.open("rb") as stream:
-                start = stream.read(10_000).replace(b"\0", b"")  # UTF-16 has a zero beside each letter
+    if file.is_file():
+        with suppress(OSError), file.open("rb") as stream:
+            start = stream.read(10_000).replace(b"\0", b"")  # UTF-16 has a zero beside each letter
     return b'"session_id"' in start and b'"sessionId"' not in start
 
 

@@ -9,7 +9,10 @@ ALL = ""  # in place of a route
 
 
 class Question:
-    """`moral` is what to remember, and `lesson` is where it is taught. The right option has a tick."""
+    """A question of the quiz, whose right option has a tick, and the `lesson` that teaches it.
+
+    A right answer is told the `moral`. A wrong one gets the `correction`, which also names the right option.
+    """
 
     def __init__(self, module: str, text: str, options: Sequence[str], moral: str) -> None:
         self.lesson = next(lesson for lesson in LESSONS if lesson.module == module)
