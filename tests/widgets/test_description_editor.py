@@ -205,3 +205,11 @@ def test_the_resolver_knows_a_renamed_tool_by_both_names(own):
 def test_a_name_in_mine_is_saved_whole_and_not_letter_by_letter(own):
     assert (own.name.continuous_update, own.purpose.continuous_update) == (False, True)
     assert tk.widgets.DescriptionEditor().name.continuous_update
+
+
+def test_a_refused_name_is_still_reported_after_a_move_to_another_tool(own):
+    control(own, "Name").value = "bank_list_bills"
+    control(own, "Filter").value = "bills"
+    assert "Your last edit was not saved. The catalog already has a tool" in shown(own)
+    control(own, "Description").value = "Shows invoices."
+    assert "not saved" not in shown(own)

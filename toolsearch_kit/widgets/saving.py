@@ -55,8 +55,12 @@ class Field:
         if shown != self._shown and not self._just_saved:  # text that is being typed is left as it is
             self.control.value = self._refused[shown][0] if shown in self._refused else shown[1]
             self._run = object()
-        self._shown, self._just_saved = shown, False
-        return note("error", f"Not saved. {self._refused[shown][1]}") if shown in self._refused else Markup()
+        earlier, self._shown, self._just_saved = self._shown, shown, False
+        if shown in self._refused:
+            return note("error", f"Not saved. {self._refused[shown][1]}")
+        if earlier in self._refused:  # the click that ended the edit has also changed the subject
+            return note("error", f"Your last edit was not saved. {self._refused[earlier][1]}")
+        return Markup()
 
     def _save(self, old: Any, new: Any) -> None:
         def change(work: Work) -> Work:

@@ -114,7 +114,7 @@ class ToolEditor(Panel):
             self._picks[self._listed[0]] = self._listed[1], self.tools.value
             self.pick(tools, _followed(tools, *self._picks.get(choice, (ToolSet(), 0))))
         is_mine, at = choice == MINE, self.tools.value
-        self._where.value = "(saved as you edit)" if is_mine else "(practice, not saved)"
+        self._where.value = "(saved at once; a name on Enter)" if is_mine else "(practice, not saved)"
         self.copy.layout.display, self.copy.disabled = "none" if is_mine else None, at is None
         is_small = len(tools.catalog) <= controls.LIVE_INDEX_LIMIT
         for field in self._fields:
